@@ -1,0 +1,3 @@
+from lhp.cli import main
+
+main()

@@ -1,0 +1,39 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lhp.cli import shared
+
+
+@click.command("generate")
+@shared.env_option(required=True)
+@shared.compile_options
+@click.option(
+    "-o", "--output", metavar="FOLDER", help="Where the code goes, by default generated/<env>."
+)
+@click.option("--no-format", is_flag=True, help="Leave your inline Python as you wrote it.")
+@click.option("--dry-run", is_flag=True, help="List what would change, and write nothing.")
+@click.option("-f", "--force", is_flag=True, hidden=True)
+def command(**given: Any) -> None:
+    """Write the pipelines' code and the bundle's resources."""
+    root = shared.project_root()
+    given["output"] = shared.from_root(given["output"], root, exists=False)
+    outputs = (given["output"],) if given["output"] else ()
+    shared.run_or_watch(root, lambda: _generate(root, given), given["watch"], outputs)
+
+
+def _generate(root: Path, given: dict[str, Any]) -> None:
+    from lhp.compile import compile_project
+
+    options = shared.compile_options_of(root, given, output=given["output"])
+    with shared.progress_bar() as progress:
+        result = compile_project(root, options, progress)
+    shared.judge(result, strict=given["strict"], everything=given["show_details"])
+    count = sum(options.pipeline in (None, name) for name in result.pipelines)
+    what = f"{shared.counted(count, 'pipeline')} for {options.env}"
+    shared.write_plan(
+        root, result.plan, what, dry_run=given["dry_run"], details=given["show_details"]
+    )

@@ -1,0 +1,50 @@
+"""The Python API: the passes, in order.
+
+    compilation = compile_project(Path("shop"), Options(env="dev"))
+    if compilation.ok:
+        write(compilation.project.files.root, compilation.plan)
+
+Both functions return what they find as diagnostics. They raise `Problem` only where nothing can be
+compiled at all, such as for an unknown environment.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from lhp.compile import outputs, units
+from lhp.compile.result import Compilation, Options, Progress
+from lhp.diagnostics import Problem
+from lhp.emit.writer import write
+from lhp.expand.tokens import OpenTokens, Tokens
+from lhp.kinds.build import Context
+from lhp.project.layout import Project
+from lhp.project.settings import load_settings
+
+__all__ = ["Compilation", "Options", "Problem", "analyse", "compile_project", "write"]
+
+
+def analyse(root: Path, options: Options, progress: Progress | None = None) -> Compilation:
+    """Reads, expands, links and checks a project. The result's plan is empty."""
+    project = Project.load(root.absolute())
+    if options.env is None:
+        tokens: Tokens = OpenTokens(
+            [Tokens.load(project, env) for env in sorted(project.environments)]
+        )
+    else:
+        tokens = Tokens.load(project, options.env)
+    context = Context(project, tokens, options.include_tests, options.details)
+    compiled = units.compile_all(context, options, progress)
+    result = Compilation(context, options, compiled)
+    result.settings = load_settings(
+        project.files, "pipeline", options.pipeline_config, tokens, result.found
+    )
+    result.link()
+    return result
+
+
+def compile_project(root: Path, options: Options, progress: Progress | None = None) -> Compilation:
+    """Also plans every file that `generate` writes. Nothing is written."""
+    result = analyse(root, options, progress)
+    outputs.plan_outputs(result)
+    return result

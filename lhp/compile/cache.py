@@ -1,0 +1,124 @@
+"""Keeps what each file compiled to, with the fingerprints of all that it read.
+
+The cache holds code that will be deployed, so one from elsewhere must not be believed. Its checksum
+is keyed on the inode and change time of a stamp file, which no clone or archive can reproduce.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+import lhp
+from lhp.compile.result import Options, Unit
+from lhp.emit.writer import state_folder
+from lhp.expand.library import Library
+from lhp.kinds.build import Context
+from lhp.model import Record
+from lhp.project.schemas import shipped
+
+_LIBRARIES = ("sqlglot", "jinja2", "black", "yaml")
+
+
+class Entry(Record, frozen=True):
+    inputs: dict[str, bytes]
+    unit: Unit
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=str).encode
+_decode_entry = msgspec.msgpack.Decoder(Entry).decode
+_decode_file = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class Cache:
+    def __init__(self, context: Context, library: Library, options: Options) -> None:
+        project = context.project
+        self._files, self._enabled = project.files, options.cache
+        self._entries: dict[str, msgspec.Raw] = {}
+        self._changed = False
+        if self._enabled:
+            flags = (
+                options.env,
+                options.include_tests,
+                options.code,
+                options.format,
+                options.sandbox,
+            )
+            self._folder = project.files.root / ".lhp" / "cache"
+            self._path = self._folder / f"{sha256(repr(flags).encode()).hexdigest()[:16]}.units"
+            shared = [project.origin.file, *project.environments.values(), *project.blueprint_files]
+            shared += [*library.template_files.values(), *library.preset_files]
+            inputs = {path: self._files.digest(path) for path in shared}
+            self._key = _encode([flags, inputs, _own_fingerprint(), context.cache_key])
+
+    def _checksum(self, payload: bytes | memoryview) -> bytes:
+        stamp = (self._folder / "stamp").stat()
+        checksum = sha256(
+            sha256(f"{stamp.st_ino} {stamp.st_ctime_ns}".encode() + self._key).digest()
+        )
+        checksum.update(payload)
+        return checksum.digest()
+
+    def fresh(self, paths: list[str]) -> dict[str, Unit]:
+        """The kept units whose inputs have not changed."""
+        kept: dict[str, msgspec.Raw] = {}
+        with suppress(OSError):
+            if self._enabled:
+                data = memoryview(self._path.read_bytes())
+                if data[:32] == self._checksum(data[32:]):
+                    kept = _decode_file(data[32:])
+        units = {}
+        digest = self._files.digest
+        for path in paths:
+            if path in kept:
+                entry = _decode_entry(kept[path])
+                if all(digest(name) == value for name, value in entry.inputs.items()):
+                    units[path], self._entries[path] = entry.unit, kept[path]
+        return units
+
+    def entry_for(self, compile_file: Callable[[str], Unit], path: str) -> bytes:
+        """Compiles a file and notes what that read. This runs in the workers."""
+        self._files.seen.clear()
+        unit = compile_file(path)
+        inputs = list(self._files.seen) if self._enabled else ()
+        return _encode(Entry({name: self._files.digest(name) for name in inputs}, unit))
+
+    def keep(self, entry: bytes) -> Unit:
+        unit = _decode_entry(entry).unit
+        self._entries[unit.file], self._changed = msgspec.Raw(entry), True
+        return unit
+
+    def save(self) -> None:
+        if not (self._enabled and self._changed):
+            return
+        with suppress(OSError):  # a project may be read-only
+            (state_folder(self._files.root) / "cache").mkdir(exist_ok=True)
+            if not (self._folder / "stamp").exists():
+                (self._folder / "stamp").touch()
+            payload = _encode(self._entries)
+            temporary = self._path.with_suffix(f".{os.getpid()}")
+            with open(temporary, "xb") as file:
+                file.writelines((self._checksum(payload), payload))
+            temporary.replace(self._path)
+
+
+def _own_fingerprint() -> list[object]:
+    """Changes with lhp's own files, with Python, and with the libraries that shape the output."""
+    from importlib.util import find_spec
+
+    folders = {os.path.dirname(lhp.__file__), shipped("schemas"), shipped("templates")}
+    files = [
+        os.path.join(folder, name)
+        for top in sorted(folders)
+        for folder, _, names in os.walk(top)
+        if not folder.endswith("__pycache__")
+        for name in sorted(names)
+    ]
+    files += [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
+    return [lhp.__version__, sys.version, [(path, Path(path).stat().st_mtime_ns) for path in files]]

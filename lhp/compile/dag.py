@@ -1,0 +1,105 @@
+"""Plans the files of `lhp dag`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from lhp import checks
+from lhp.checks import platform
+from lhp.codes import expansion
+from lhp.compile.orchestration import planned_jobs
+from lhp.compile.result import Compilation
+from lhp.diagnostics import Problem, suggest
+from lhp.emit import markers, reports, yaml_text
+from lhp.emit.writer import Sweep
+from lhp.graph.link import Graph
+from lhp.model import Action
+from lhp.project.resources import GENERATED_RESOURCES
+
+
+def plan_dag(
+    result: Compilation,
+    formats: Collection[str],
+    folder: str,
+    *,
+    bundle_output: bool = False,
+    job_name: str | None = None,
+    blueprint: str | None = None,
+    include_tests: bool = False,
+    trust_depends_on: bool = False,
+) -> list[list[str]]:
+    """Adds the reports and jobs to the plan, and gives the stages."""
+    if trust_depends_on:
+        result.relink(_trusting)
+    graph = _chosen(result, blueprint)
+    report = reports.summary(graph, checks.doubts_in(result.diagnostics))
+    files = {}
+    if "text" in formats:
+        files["pipeline_dependencies.txt"] = reports.as_text(report)
+    if "json" in formats:
+        files["pipeline_dependencies.json"] = reports.as_json(report)
+    if "dot" in formats:
+        flowgroups = graph.roll_up(lambda action: f"{action.pipeline}.{action.flowgroup}")
+        files["pipeline_dependencies.dot"] = reports.as_dot("pipeline", graph.pipelines)
+        files["flowgroup_dependencies.dot"] = reports.as_dot("flowgroup", flowgroups)
+    result.plan.files |= {f"{folder}/{name}": text for name, text in files.items()}
+    if "job" in formats:
+        if not include_tests and not _tests_are_deployed(result):
+            result.relink(lambda action: None if _is_test(action) else action)
+        _plan_jobs(result, job_name, "resources" if bundle_output else folder)
+        if bundle_output:
+            result.plan.sweeps.append(Sweep(GENERATED_RESOURCES, r".+\.job\.yml", depth=1))
+    stages: list[list[str]] = report["execution_stages"]
+    return stages
+
+
+def _is_test(action: Action) -> bool:
+    return action.kind.startswith("test/")
+
+
+def _trusting(action: Action) -> Action:
+    if not any(read.role == "declared" for read in action.reads):
+        return action
+    return replace(action, reads=tuple(read for read in action.reads if read.role != "code"))
+
+
+def _tests_are_deployed(result: Compilation) -> bool:
+    """Whether `generate` has written a pipeline that has only tests, which the job must then run."""
+    files = result.project.files.walk(GENERATED_RESOURCES)
+    return any(
+        re.fullmatch(rf"{GENERATED_RESOURCES}/{re.escape(name)}(\.[^.]+)?\.pipeline\.yml", path)
+        for name, flowgroups in result.pipelines.items()
+        if all(_is_test(action) for flowgroup in flowgroups for action in flowgroup.actions)
+        for path in files
+    )
+
+
+def _chosen(result: Compilation, blueprint: str | None) -> Graph:
+    pipeline = result.options.pipeline
+    if not pipeline and not blueprint:
+        return result.graph
+    known = {flowgroup.blueprint for flowgroup in result.flowgroups} - {""}
+    if blueprint and blueprint not in known:
+        raise Problem(
+            expansion.UNKNOWN_BLUEPRINT(None, name=blueprint, suggestion=suggest(blueprint, known))
+        )
+    chosen = [
+        f
+        for f in result.flowgroups
+        if pipeline in (None, f.pipeline) and blueprint in (None, f.blueprint)
+    ]
+    return Graph(
+        [action for flowgroup in chosen for action in flowgroup.actions], result.namespaces()
+    )
+
+
+def _plan_jobs(result: Compilation, name: str | None, folder: str) -> None:
+    if name:
+        result.found += platform.usable_key(name, None)
+    for key, job in planned_jobs(result, name).items():
+        file = f"{key}.job.yml"
+        text = markers.header(file) + yaml_text.dump({"resources": {"jobs": {key: job}}})
+        result.plan.files[f"{folder}/{file}"] = text

@@ -1,0 +1,170 @@
+"""What a compilation is asked for, and what it gives."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from lhp import checks
+from lhp.codes import files, order
+from lhp.diagnostics import has_errors, suggest
+from lhp.emit.writer import Plan
+from lhp.graph.link import Graph, Namespace
+from lhp.kinds.build import Context
+from lhp.model import Action, Diagnostic, Flowgroup, Record
+from lhp.project.settings import Settings
+
+Progress = Callable[[int, int], None]
+"""Gets the number of files done, and of all."""
+
+
+@dataclass(frozen=True)
+class Options:
+    env: str | None = "dev"
+    """None leaves the tokens in names as they are written. Such a compilation has no code."""
+    pipeline: str | None = None
+    include_tests: bool = False
+    sandbox: bool = False
+    pipeline_config: str | None = None
+    job_config: str | None = None
+    output: str | None = None
+    """The folder for the pipelines' code, by default `generated/<env>`."""
+    bundle: bool = True
+    job: bool = True
+    code: bool = True
+    """False checks everything and renders no Python."""
+    format: bool = True
+    details: bool = False
+    """Keeps each action's settings in `Action.spec`. Such a compilation uses no cache or workers."""
+    cache: bool = True
+    max_workers: int | None = None
+
+
+class Finding(Record, frozen=True):
+    pipeline: str
+    """Empty if the problem keeps us from knowing."""
+    diagnostic: Diagnostic
+
+
+class Unit(Record, frozen=True):
+    """All that one flowgroup file compiles to."""
+
+    file: str
+    flowgroups: tuple[Flowgroup, ...]
+    findings: tuple[Finding, ...]
+    incomplete: tuple[str, ...]
+    """The pipelines of the flowgroups that failed. An empty name stands for any."""
+    is_specific: bool = False
+    """Without an environment: whether it took a value on which the environments differ."""
+
+
+class Compilation:
+    graph: Graph
+    settings: Settings
+    """The pipeline configuration."""
+
+    def __init__(self, context: Context, options: Options, units: Sequence[Unit]) -> None:
+        self.context, self.options, self.units = context, options, units
+        self.project = context.project
+        self.flowgroups = [flowgroup for unit in units for flowgroup in unit.flowgroups]
+        self.plan = Plan()
+        self.needs_order = False
+        """Set it where the order of the graph is acted on, so that each doubt is an error."""
+        self.found: list[Diagnostic] = []
+        """What the passes over the whole project find, besides the checks of the graph."""
+        self._checked: list[Diagnostic] = []
+
+    def link(self) -> None:
+        actions = [action for flowgroup in self.flowgroups for action in flowgroup.actions]
+        self.graph = Graph(actions, self.namespaces())
+        self._checked = checks.check(self.flowgroups, self.graph, self.incomplete)
+
+    def relink(self, edit: Callable[[Action], Action | None]) -> None:
+        """Links again with each action replaced, or left out where `edit` gives None."""
+        if any(edit(action) is not action for action in self.graph.actions):
+            self.units = [_edited(unit, edit) for unit in self.units]
+            self.flowgroups = [flowgroup for unit in self.units for flowgroup in unit.flowgroups]
+            vars(self).pop("pipelines", None)
+            self.link()
+
+    @cached_property
+    def pipelines(self) -> dict[str, list[Flowgroup]]:
+        """The flowgroups that have code, by pipeline."""
+        pipelines = defaultdict(list)
+        for flowgroup in self.flowgroups:
+            if flowgroup.actions:
+                pipelines[flowgroup.pipeline].append(flowgroup)
+        return dict(sorted(pipelines.items()))
+
+    @cached_property
+    def pipeline_names(self) -> set[str]:
+        """Also those without code, such as one that has only tests."""
+        return {flowgroup.pipeline for flowgroup in self.flowgroups} | self.incomplete - {""}
+
+    @cached_property
+    def incomplete(self) -> set[str]:
+        failed = {pipeline for unit in self.units for pipeline in unit.incomplete}
+        return failed | {f.pipeline for f in self.flowgroups} if "" in failed else failed
+
+    def namespaces(self) -> dict[str, Namespace]:
+        settings = {name: self.settings.site(name).data for name in self.pipelines}
+        parts = {
+            n: [own.get(key, "") for key in ("catalog", "schema")] for n, own in settings.items()
+        }
+        # A bundle's variable has a value that we never see.
+        known = {n: ["" if "${var." in part else part for part in own] for n, own in parts.items()}
+        return {name: (catalog, schema) for name, (catalog, schema) in known.items()}
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Each problem once. Under `Options.pipeline`, without the warnings about other pipelines."""
+        chosen = self.options.pipeline
+        found = [*self.project.warnings, *self._about_the_whole()]
+        found += (finding.diagnostic for unit in self.units for finding in unit.findings)
+        found = list(dict.fromkeys(found + self._checked + self.found))
+        if self.needs_order:
+            found = checks.insisting_on_order(found)
+        return self._only(chosen, found) if chosen else found
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.diagnostics)
+
+    def _about_the_whole(self) -> list[Diagnostic]:
+        chosen = self.options.pipeline
+        if not self.pipeline_names and not self.incomplete:
+            return [files.EMPTY_PROJECT(None)]
+        if chosen and chosen not in self.pipeline_names and "" not in self.incomplete:
+            suggestion = suggest(chosen, self.pipeline_names)
+            return [order.UNKNOWN_PIPELINE(None, name=chosen, suggestion=suggestion)]
+        return []
+
+    def _only(self, pipeline: str, found: list[Diagnostic]) -> list[Diagnostic]:
+        """Leaves out what concerns only the files of other pipelines."""
+        others = set()
+        for unit in self.units:
+            named = {f.pipeline for f in unit.flowgroups} | set(unit.incomplete)
+            if not named & {pipeline, ""}:
+                others.add(unit.file)
+        return [d for d in found if not _files_of(d) or not _files_of(d) <= others]
+
+
+def _files_of(diagnostic: Diagnostic) -> set[str]:
+    """The outermost file of each place that a diagnostic points at."""
+    outermost = set()
+    for origin in filter(None, (diagnostic.origin, *(note.origin for note in diagnostic.notes))):
+        while origin.via:
+            origin = origin.via
+        outermost.add(origin.file)
+    return outermost
+
+
+def _edited(unit: Unit, edit: Callable[[Action], Action | None]) -> Unit:
+    flowgroups = (
+        replace(f, actions=tuple(filter(None, map(edit, f.actions)))) for f in unit.flowgroups
+    )
+    return replace(unit, flowgroups=tuple(flowgroups))

@@ -1,0 +1,118 @@
+"""Compiles each flowgroup file by itself, which lets the work be spread and cached."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from lhp.compile import cache, workers
+from lhp.compile.result import Finding, Options, Progress, Unit
+from lhp.diagnostics import Problem, collecting, has_errors
+from lhp.expand import flowgroups
+from lhp.expand.flowgroups import Draft, Entry
+from lhp.expand.library import Library
+from lhp.expand.tokens import OpenTokens
+from lhp.kinds import build_action
+from lhp.kinds.build import Build, Context, Script
+from lhp.model import Action, Diagnostic, Flowgroup, Origin, Output
+from lhp.project.site import dig
+
+
+def compile_all(context: Context, options: Options, progress: Progress | None) -> list[Unit]:
+    library = Library(context.project)
+    paths = context.project.flowgroup_files
+    if options.details:
+        return [compile_file(context, library, options, path) for path in paths]
+    store = cache.Cache(context, library, options)
+    units = store.fresh(paths)
+    work = partial(store.entry_for, partial(compile_file, context, library, options))
+    stale = [path for path in paths if path not in units]
+    for done, entry in enumerate(workers.spread(work, stale, options.max_workers), 1):
+        unit = store.keep(entry)
+        units[unit.file] = unit
+        if progress:
+            progress(done, len(stale))
+    store.save()
+    return [units[path] for path in paths]
+
+
+def compile_file(context: Context, library: Library, options: Options, path: str) -> Unit:
+    tokens = context.tokens
+    if isinstance(tokens, OpenTokens):
+        tokens.was_specific = False
+    entries: list[Entry] = []
+    found: list[Diagnostic] = []
+    with collecting(found):
+        for index, document in enumerate(context.project.files.documents(path)):
+            if document is not None:
+                with collecting(found):
+                    entries += flowgroups.entries(document, Origin(path, index), library, found)
+    findings = [Finding("", diagnostic) for diagnostic in found]
+    incomplete = {""} if has_errors(found) else set()
+    compiled = []
+    for entry in entries:
+        found, pipeline = [], dig(entry.site.data, ("pipeline",))
+        pipeline = str(pipeline) if isinstance(pipeline, str) and "{" not in pipeline else ""
+        try:
+            draft = flowgroups.open_draft(entry, tokens, found)
+            pipeline = draft.pipeline
+            flowgroups.add_actions(draft, library, found)
+            compiled.append(compile_draft(context, options, draft, found))
+        except Problem as problem:
+            found += problem.diagnostics
+        if found:
+            findings += (Finding(pipeline, diagnostic) for diagnostic in found)
+            incomplete |= {pipeline} if _hides_datasets(found, compiled, entry) else set()
+    is_specific = isinstance(tokens, OpenTokens) and tokens.was_specific
+    return Unit(path, tuple(compiled), tuple(findings), tuple(sorted(incomplete)), is_specific)
+
+
+def _hides_datasets(found: list[Diagnostic], compiled: list[Flowgroup], entry: Entry) -> bool:
+    """Whether the errors may have kept a view or table out of the graph."""
+    if not has_errors(found):
+        return False
+    built = compiled and compiled[-1].origin is entry.site.origin
+    return not built or any(
+        action.output is None and not action.kind for action in compiled[-1].actions
+    )
+
+
+def compile_draft(
+    context: Context, options: Options, draft: Draft, found: list[Diagnostic]
+) -> Flowgroup:
+    script = Script(context, draft, found)
+    builds: list[Build] = []
+    actions: list[Action] = []
+    for index, (site, parameters) in enumerate(draft.actions):
+        try:
+            if build := build_action(site, parameters, script):
+                builds.append(build)
+                actions.append(build.action())
+        except Problem as problem:
+            found += problem.diagnostics
+            # It still stands for its view, so that the view's readers are not reported too.
+            target = dig(site.data, ("target",))
+            output = (
+                Output("view", str(target))
+                if isinstance(target, str) and "{" not in target
+                else None
+            )
+            actions.append(Action(draft.pipeline, draft.name, f"#{index}", "", site.origin, output))
+    code = ""
+    if builds and options.code and options.env and not has_errors(found):
+        from lhp.emit.python import render_flowgroup
+
+        code = render_flowgroup(
+            script, builds, options.format and context.project.config["apply_formatting"]
+        )
+    modules = tuple(script.modules.values())
+    origin = draft.site.origin
+    return Flowgroup(
+        draft.pipeline,
+        draft.name,
+        origin,
+        tuple(actions),
+        draft.job,
+        draft.blueprint,
+        code,
+        modules,
+    )

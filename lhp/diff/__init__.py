@@ -1,0 +1,1 @@
+"""Compares two compilations by meaning."""

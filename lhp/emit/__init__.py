@@ -1,0 +1,1 @@
+"""Turns the compiled project into files. Only `writer` touches the disk."""

@@ -1,0 +1,1 @@
+"""From the documents of a file to flowgroups whose actions stand complete."""

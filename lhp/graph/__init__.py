@@ -1,0 +1,1 @@
+"""Links actions by what they read and produce, and orders them."""

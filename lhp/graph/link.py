@@ -1,0 +1,133 @@
+"""The one graph: which action feeds which."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from lhp.graph import order
+from lhp.graph.order import Node
+from lhp.model import Action, Read
+from lhp.names import canonical
+
+Namespace = tuple[str, str]
+"""A pipeline's default catalog and schema, either of which may be unknown and so empty."""
+
+
+class Graph:
+    """Actions are known by their index in `actions`."""
+
+    def __init__(
+        self,
+        actions: Sequence[Action],
+        namespaces: Mapping[str, Namespace] = {},
+        spell: Callable[[str], str] = canonical,
+    ) -> None:
+        """`spell` gives the form in which names are compared."""
+        self.actions, self._namespaces, self._spell = actions, namespaces, spell
+        self.views: dict[tuple[str, str], list[int]] = defaultdict(list)
+        """The producers of each view and temporary table, by pipeline and name."""
+        self.tables: dict[str, list[int]] = defaultdict(list)
+        """The writers of each table, by its fullest known name."""
+        self.links: list[tuple[int, Read, list[int]]] = []
+        """Each read with its reader and producers, which are none for an external source."""
+        self.ambiguous: list[tuple[int, Read, list[str]]] = []
+        self.parents: dict[int, set[int]] = {}
+        self._index()
+        self._link()
+        self.cycles = order.cycles(self.parents)
+        if self.cycles:
+            self._drop_reads_of_own_tables()
+            self.cycles = order.cycles(self.parents)
+
+    def qualified(self, name: str, pipeline: str) -> str:
+        """A table's canonical name, completed by the pipeline's defaults as far as they are known."""
+        name = self._spell(name)
+        dots = name.count(".")
+        if dots < 2 and pipeline in self._namespaces:
+            for part in reversed(self._namespaces[pipeline][: 2 - dots]):
+                if not part:
+                    break
+                name = f"{self._spell(part)}.{name}"
+        return name
+
+    def _index(self) -> None:
+        for index, action in enumerate(self.actions):
+            output = action.output
+            if output and output.kind in ("view", "temp_table"):
+                self.views[action.pipeline, self._spell(output.name)].append(index)
+            elif output and output.table:
+                self.tables[self.qualified(output.table, action.pipeline)].append(index)
+            for table in action.side_tables:
+                self.tables[self.qualified(table, action.pipeline)].append(index)
+        self.views, self.tables = dict(self.views), dict(self.tables)
+
+    def _link(self) -> None:
+        for index, action in enumerate(self.actions):
+            parents = self.parents[index] = set()
+            for read in action.reads:
+                producers = self.views.get((action.pipeline, self._spell(read.name)))
+                if producers is None:
+                    producers = self._writers(index, read)
+                    # An action that reads the table which it writes does not wait for itself.
+                    parents.update(producer for producer in producers if producer != index)
+                else:
+                    parents.update(producers)
+                self.links.append((index, read, producers))
+
+    def _writers(self, index: int, read: Read) -> list[int]:
+        name = self.qualified(read.name, self.actions[index].pipeline)
+        if name in self.tables:
+            return self.tables[name]
+        leaf = name.rpartition(".")[2]
+        fits = [
+            table
+            for table in self._by_leaf.get(leaf, ())
+            if table.endswith(f".{name}") or name.endswith(f".{table}")
+        ]
+        if len(fits) > 1:
+            self.ambiguous.append((index, read, fits))
+        return self.tables[fits[0]] if len(fits) == 1 else []
+
+    @cached_property
+    def _by_leaf(self) -> dict[str, list[str]]:
+        by_leaf = defaultdict(list)
+        for table in sorted(self.tables):
+            by_leaf[table.rpartition(".")[2]].append(table)
+        return by_leaf
+
+    def _drop_reads_of_own_tables(self) -> None:
+        """A view that reads a table and feeds that same table sees its earlier rows."""
+        tangled = set().union(*order.tangles(self.parents))
+        through_views = {
+            index: [p for p in self.parents[index] if p in tangled and self.is_view(p)]
+            for index in tangled
+        }
+        for writers in self.tables.values():
+            if own := tangled.intersection(writers):
+                for reader in order.reachable(through_views, own):
+                    self.parents[reader] -= own
+
+    def is_view(self, index: int) -> bool:
+        output = self.actions[index].output
+        return output is not None and output.kind == "view"
+
+    def roll_up(self, group: Callable[[Action], Node]) -> dict[Node, set[Node]]:
+        """The parents of each group of actions."""
+        groups = [group(action) for action in self.actions]
+        rolled: dict[Node, set[Node]] = {key: set() for key in groups}
+        for index, parents in self.parents.items():
+            rolled[groups[index]].update([groups[parent] for parent in parents])
+        for key, parents_of_group in rolled.items():
+            parents_of_group.discard(key)
+        return rolled
+
+    @cached_property
+    def pipelines(self) -> dict[str, set[str]]:
+        return self.roll_up(lambda action: action.pipeline)
+
+    def label(self, index: int) -> str:
+        """What people call an action's result."""
+        action = self.actions[index]
+        return (action.output.table or action.output.name) if action.output else action.name

@@ -1,0 +1,237 @@
+"""What the function of a kind works with: one action, within one file, within one project."""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
+
+from lhp import lineage
+from lhp.codes import actions, order, shape
+from lhp.diagnostics import Problem, Rule
+from lhp.expand.flowgroups import Draft
+from lhp.expand.tokens import Tokens
+from lhp.model import Action, Diagnostic, KeyPath, Module, Origin, Output, Read
+from lhp.project.conform import conform
+from lhp.project.layout import Project
+from lhp.project.site import Site, TextKind, TextProblem, dig
+
+if TYPE_CHECKING:
+    from lhp.expand.jinja import Scope
+
+# Names that generated code uses itself.
+_RESERVED = frozenset(
+    (
+        *keyword.kwlist,
+        *dir(builtins),
+        *("dp", "spark", "dbutils", "F", "struct", "partial", "datetime", "cloudpickle"),
+        *("df", "dfs", "options", "parameters", "query", "reader", "sources", "batch_id"),
+        *("column", "columns", "metadata"),
+        *("custom_python_functions", "PIPELINE_ID", "FLOWGROUP_ID", "_sql_text"),
+    )
+)
+# Spark or the bundle fills these in, so a table's name that holds one is unknown to us.
+_RUNTIME_VALUE = re.compile(r"\$\{[^{}]*[.:][^{}]*\}")
+
+
+@dataclass
+class Context:
+    """What all flowgroups of one compilation share."""
+
+    project: Project
+    tokens: Tokens
+    include_tests: bool = False
+    details: bool = False
+    cache_key: str = ""
+    """Whatever else decides a file's result, besides the project's files and the options."""
+    memo: dict[Any, Any] = field(default_factory=dict)
+    """For results that depend only on their key, within this compilation."""
+
+    def resolve(self, text: str, kind: TextKind, origin: Origin) -> Any:
+        try:
+            return self.tokens.resolve(text, kind)
+        except TextProblem as problem:
+            problem.line = problem.line or int(not origin.path)
+            raise problem.at(origin) from None
+
+
+@dataclass
+class Script:
+    """The Python file of one flowgroup, while its actions are built."""
+
+    context: Context
+    draft: Draft
+    found: list[Diagnostic]
+    imports: set[str] = field(default_factory=set)
+    setup: list[str] = field(default_factory=list)
+    """Statements that run before any dataset is declared."""
+    modules: dict[str, Module] = field(default_factory=dict)
+    _names: dict[object, str] = field(default_factory=dict)
+    _taken: set[str] = field(default_factory=set)
+
+    def identifier(self, wanted: str, owner: object = None) -> str:
+        """A Python name that nothing else in the file has. An owner always gets the same one."""
+        if owner in self._names:
+            return self._names[owner]
+        name = wanted
+        if not (name.isascii() and name.isidentifier()):
+            name = re.sub(r"\W|^(?=\d)", "_", wanted, flags=re.ASCII)
+        while name in _RESERVED or name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        if owner is not None:
+            self._names[owner] = name
+        return name
+
+
+class Build:
+    """The function of a kind reads `spec`, notes what the action reads and produces, and puts
+    what its template needs in `values`."""
+
+    def __init__(
+        self, kind: str, spec: dict[str, Any], site: Site, script: Script, parameters: Scope | None
+    ) -> None:
+        self.kind, self.spec, self.site, self.script = kind, spec, site, script
+        self.context = script.context
+        self.template = kind
+        self.values: dict[str, Any] = {}
+        self.output: Output | None = None
+        self.reads: list[Read] = []
+        self.flows: list[str] = []
+        self.doubts: list[Diagnostic] = []
+        self.side_tables: list[str] = []
+        self.extras: dict[str, Any] = {}
+        self.streaming: bool | None = None
+        self.skips_changes = False
+        self._parameters = parameters
+        for index, name in enumerate(spec.get("depends_on", ())):
+            self.reads.append(Read(name, "declared", None, ("depends_on", index)))
+
+    def action(self) -> Action:
+        draft, spec = self.script.draft, self.spec
+        return Action(
+            draft.pipeline,
+            draft.name,
+            spec["name"],
+            self.kind,
+            self.site.origin,
+            self.output,
+            tuple(self.reads),
+            tuple(self.flows),
+            self.streaming,
+            self.skips_changes,
+            () if "depends_on" in spec else tuple(self.doubts),
+            tuple(self.side_tables),
+            self.extras,
+            spec | {"resolved": self.values} if self.context.details else {},
+        )
+
+    def report(self, rule: Rule, *path: str | int, **words: Any) -> None:
+        self.script.found.append(self.site.diagnose(rule, *path, **words))
+
+    def fail(self, rule: Rule, *path: str | int, **words: Any) -> NoReturn:
+        raise Problem(self.site.diagnose(rule, *path, **words))
+
+    def is_stream(self, default: Literal["stream", "batch"]) -> bool:
+        """The read mode, which a load may also give under `source`."""
+        own, inner = self.spec.get("readMode"), dig(self.spec, ("source", "readMode"))
+        if own and inner and own != inner and not self.site.layers:
+            first, second = f"'readMode: {inner}'", f"the action's 'readMode: {own}'"
+            self.fail(
+                shape.CONFLICT, "source", "readMode", first=first, second=second, advice="Keep one."
+            )
+        return (own or inner or default) == "stream"
+
+    def read(
+        self, name: str, *key: str | int, streaming: bool | None, role: Literal["source", "table"]
+    ) -> str:
+        """Notes a read, and gives the name as generated code spells it."""
+        self.reads.append(Read(name, role, streaming, key))
+        if _RUNTIME_VALUE.search(name):
+            self.doubts.append(order.RUNTIME_NAME(self.site.at(*key), expression=name))
+        return name
+
+    def read_sources(self, streaming: bool | None) -> list[str]:
+        sources = enumerate(self.spec.get("source", ()))
+        return [
+            self.read(name, "source", i, streaming=streaming, role="source") for i, name in sources
+        ]
+
+    def file(self, *key: str) -> tuple[str, Origin]:
+        """The text of the file that a key names, and an origin within it."""
+        path, use = project_path(dig(self.spec, key)), self.site.at(*key)
+        return self.context.project.files.text(path, use), Origin(path, via=use)
+
+    def data_file(self, *key: str, path: str | None = None) -> Site:
+        """The YAML or JSON file that a key names."""
+        path = project_path(path or dig(self.spec, key))
+        data, origin = self.context.project.files.document(path, self.site.at(*key))
+        return Site(data, origin, self.context.tokens)
+
+    def conform(self, site: Site, schema: str) -> Any:
+        return conform(site, schema, self.script.found)
+
+    def sql(self, *section: str) -> str | None:
+        """The query in `sql` or `sql_path` of a section, if any. Its reads are noted."""
+        settings = dig(self.spec, section)
+        if "sql" in settings:
+            key, file, text = (*section, "sql"), "", settings["sql"]
+        elif "sql_path" in settings:
+            key = (*section, "sql_path")
+            text, origin = self.file(*key)
+            file = origin.file
+            text = self.context.resolve(self._rendered(text, origin), "sql", origin)
+            if not isinstance(text, str) or not text.strip():
+                self.fail(actions.EMPTY_SQL, *key, path=file)
+        else:
+            return None
+        return self.query(text, key, file)
+
+    def query(self, text: str, key: KeyPath, file: str = "") -> str:
+        """Notes what a query reads, and gives it as generated code holds it."""
+        found = lineage.of_sql(str(text))
+        self.note(found, key, {"": file})
+        self.streaming = None if found.doubts else found.streams
+        return text
+
+    def _rendered(self, text: str, origin: Origin) -> str:
+        if self._parameters is None or "{" not in text:
+            return text
+        from lhp.expand import jinja
+
+        try:
+            return (
+                str(jinja.compiled(text)(self._parameters) or "") if jinja.has_jinja(text) else text
+            )
+        except TextProblem as problem:
+            problem.line = problem.line or 1
+            raise problem.at(origin) from None
+
+    def note(self, found: lineage.Lineage, key: KeyPath, files: dict[str, str]) -> None:
+        """`files` has the path of each module in the lineage; inline code has an empty one."""
+
+        def origin(module: str, line: int) -> Origin:
+            if file := files[module]:
+                return Origin(file, line=line, via=self.site.at(*key))
+            return self.site.at(*key, line=line)
+
+        for ref in found.references:
+            if "${" in ref.name and _RUNTIME_VALUE.search(ref.name):
+                self.doubts.append(
+                    order.RUNTIME_NAME(origin(ref.module, ref.line), expression=ref.name)
+                )
+            elif ref.written:
+                self.side_tables.append(ref.name)
+            else:
+                self.reads.append(
+                    Read(ref.name, "code", ref.streaming, key, files[ref.module], ref.line)
+                )
+        for doubt in found.doubts:
+            rule = order.RUNTIME_NAME if doubt.kind == "runtime" else order.UNPARSED
+            self.doubts.append(rule(origin(doubt.module, doubt.line), expression=doubt.expression))
+
+
+def project_path(path: str) -> str:
+    return path.strip().replace("\\", "/").removeprefix("./")

@@ -1,0 +1,100 @@
+"""Operational metadata: columns that lhp.yaml defines and actions select."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Any
+
+from lhp.codes import actions, expansion, files
+from lhp.diagnostics import Problem, suggest
+from lhp.expand import python_text
+from lhp.kinds.build import Build
+from lhp.model import Origin
+from lhp.project.site import TextProblem
+
+FUNCTIONS_IMPORT = "from pyspark.sql import functions as F"
+
+_BUILT_IN = {
+    name: {"expression": expression, "applies_to": ["view"]}
+    for name, expression in {
+        "_ingestion_timestamp": "F.current_timestamp()",
+        "_source_file": "F.input_file_name()",
+        "_pipeline_run_id": 'F.lit(spark.conf.get("pipelines.id", "unknown"))',
+        "_pipeline_name": 'F.lit("${pipeline_name}")',
+        "_flowgroup_name": 'F.lit("${flowgroup_name}")',
+    }.items()
+}
+_IMPLIED_IMPORTS = re.compile(r"(?<![\w.])(udf|pandas_udf|broadcast|[A-Z][A-Za-z]+Type)\(")
+
+
+def defined_columns(build: Build) -> dict[str, Any]:
+    config = build.context.project.config
+    return config.get("operational_metadata", {}).get("columns") or _BUILT_IN
+
+
+def metadata_columns(build: Build, source_table: str = "") -> list[tuple[str, str]]:
+    """The name and Python expression of each column to add to the action's result."""
+    selections = build.script.draft.metadata
+    if (own := build.spec.get("operational_metadata")) is not None:
+        selections = [*selections, (own, build.site.at("operational_metadata"))]
+    if not selections or own is False:
+        return []
+    selected: dict[str, Origin] = {}
+    for selection, origin in selections:
+        if selection is False:
+            selected.clear()
+        elif selection is not True:
+            selected |= dict.fromkeys(selection, origin)
+    defined = defined_columns(build)
+    columns = []
+    for name in sorted(selected):
+        if name not in defined:
+            suggestion = suggest(name, defined)
+            build.script.found.append(
+                actions.UNKNOWN_METADATA(selected[name], name=name, suggestion=suggestion)
+            )
+        elif isinstance(column := defined[name], dict) and "view" in column.get("applies_to", ()):
+            columns.append((name, _expression(build, name, column, source_table)))
+    return columns
+
+
+def _expression(build: Build, name: str, column: dict[str, Any], source_table: str) -> str:
+    context, draft = build.context, build.script.draft
+    text = column["expression"].strip()
+    known = {"pipeline_name": draft.pipeline, "flowgroup_name": draft.name}
+    known |= {"source_table": source_table} if source_table else {}
+    key = ("metadata", name, *known.values()) if "${" in text else ("metadata", name)
+    if key not in context.memo:
+        origin = context.project.origin.at("operational_metadata", "columns", name)
+        try:
+            context.memo[key] = _checked(
+                python_text.substitute(text, context.tokens, known), column
+            )
+        except TextProblem as problem:
+            raise problem.at(origin.at("expression")) from None
+        if "${secret:" in context.memo[key][0]:
+            del context.memo[key]
+            raise Problem(expansion.EXPOSED_SECRET(origin.at("expression"), key=name))
+    expression, imports, bound = context.memo[key]
+    build.script.imports.update(imports)
+    for imported in bound:
+        build.script.identifier(imported, owner=("import", imported))
+    return str(expression)
+
+
+def _checked(expression: str, column: dict[str, Any]) -> tuple[str, list[str], list[str]]:
+    """The expression, the imports that it needs, and the names that those bind."""
+    if [type(node) for node in python_text.parse(expression).body] != [ast.Expr]:
+        raise TextProblem(files.BAD_PYTHON, reason="this is not one expression")
+    lines = [FUNCTIONS_IMPORT, *column.get("additional_imports", ())]
+    for name in _IMPLIED_IMPORTS.findall(expression):
+        if not any(name in line for line in lines):
+            lines.append(
+                f"from pyspark.sql.{'types' if name[0].isupper() else 'functions'} import {name}"
+            )
+    nodes = [node for line in lines for node in python_text.parse(line.strip()).body]
+    if not all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
+        raise TextProblem(files.BAD_PYTHON, reason="additional_imports may hold only imports")
+    aliases = [alias for node in nodes for alias in ast.walk(node) if isinstance(alias, ast.alias)]
+    return expression, [ast.unparse(node) for node in nodes], [a.asname or a.name for a in aliases]

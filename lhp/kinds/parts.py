@@ -1,0 +1,143 @@
+"""Pieces that several kinds share: views, table names, options and flows."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from lhp import names
+from lhp.codes import actions, shape
+from lhp.kinds.build import Build
+from lhp.kinds.metadata import metadata_columns
+from lhp.model import Output, OutputKind
+from lhp.project.site import dig
+
+_ILLEGAL_IN_NAME = re.compile(r"[./ \x00-\x1f\x7f]|^$|^.{256}")
+_TOKEN = re.compile(r"\$\{[^{}]*\}")
+_FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_REFUSED_BY_KAFKA = re.compile(
+    r"kafka\.(auto\.offset\.reset|enable\.auto\.commit|interceptor\.classes|(key|value)\.(de)?serializer)"
+)
+
+
+def view(build: Build, kind: OutputKind = "view", source_table: str = "", **values: Any) -> None:
+    """Makes the action produce its `target`, with any operational metadata."""
+    name = build.spec["target"]
+    build.output = Output(kind, name, private=True)
+    build.values.update(
+        values,
+        target=name,
+        function=build.script.identifier(name),
+        comment=build.spec.get("description"),
+        metadata=values["metadata"]
+        if "metadata" in values
+        else metadata_columns(build, source_table),
+    )
+
+
+def reader(streaming: bool | None) -> str:
+    return "spark.readStream" if streaming else "spark.read"
+
+
+def table_name(build: Build, section: str) -> str:
+    """The name that `catalog`, `schema`, `database` and `table` give, quoted where needed."""
+    settings = build.spec[section]
+    key = (
+        settings.get("catalog"),
+        settings.get("schema"),
+        settings.get("database"),
+        settings["table"],
+    )
+    if key not in build.context.memo:
+        build.context.memo[key] = names.join(_name_parts(build, section))
+    name: str = build.context.memo[key]
+    return name
+
+
+def _name_parts(build: Build, section: str) -> list[str]:
+    settings = build.spec[section]
+    given = {
+        k: names.split(settings[k])
+        for k in ("catalog", "schema", "database", "table")
+        if k in settings
+    }
+    for key, parts in given.items():
+        if any(_ILLEGAL_IN_NAME.search(_TOKEN.sub("x", part)) for part in parts):
+            advice = "Each part has 1 to 255 characters, without a dot, space or slash."
+            build.fail(actions.BAD_TABLE_NAME, section, key, name=settings[key], advice=advice)
+    table, database = given["table"], given.get("database", [])
+    schema = given.get("schema") or database[-1:]
+    prefix = (given.get("catalog") or database[:-1]) + schema
+    if database and [part.lower() for part in prefix[-len(database) :]] != [
+        p.lower() for p in database
+    ]:
+        first, second = "'database'", "'catalog' and 'schema'"
+        build.fail(
+            shape.CONFLICT, section, "database", first=first, second=second, advice="Remove it."
+        )
+    if prefix and not schema and len(table) == 1:
+        build.fail(shape.MISSING_KEY, section, key="schema", advice="A catalog needs a schema.")
+    parts = prefix + table if len(table) == 1 else prefix[: max(0, 3 - len(table))] + table
+    if len(table) == 2 and not given.get("catalog") and len(database) < 2:
+        parts = database + table
+    if len(parts) > 3:
+        advice = "A name has at most three parts: catalog, schema and table."
+        build.fail(actions.BAD_TABLE_NAME, section, "table", name=".".join(parts), advice=advice)
+    if (
+        len(table) > 1
+        and schema
+        and schema[-1].lower() not in (p.lower() for p in table[:-1] + parts[:1])
+    ):
+        first, second = f"the table '{settings['table']}'", f"the schema '{schema[-1]}'"
+        build.fail(
+            shape.CONFLICT, section, "table", first=first, second=second, advice="Give it once."
+        )
+    return parts
+
+
+def options(build: Build, *key: str) -> dict[str, str]:
+    """Reader or writer options. Spark takes only `true` and `false` as flags."""
+    given: dict[str, str] = dig(build.spec, key) or {}
+    return {
+        name: value
+        if len(value) > 3 or name.lower().endswith(("value", "source"))
+        else _FLAG_WORDS.get(value.lower(), value)
+        for name, value in given.items()
+    }
+
+
+def kafka_options(build: Build, section: str, own_keys: tuple[str, ...]) -> dict[str, str]:
+    settings = build.spec[section]
+    fixed = {"kafka.bootstrap.servers": settings["bootstrap_servers"]}
+    fixed |= {key: settings[key] for key in own_keys if key in settings}
+    given = options(build, section, "options")
+    for name, value in given.items():
+        if _REFUSED_BY_KAFKA.fullmatch(name.lower()):
+            suggestion = "Spark manages this setting itself."
+            build.report(
+                actions.UNKNOWN_OPTION, section, "options", name, option=name, suggestion=suggestion
+            )
+        if fixed.get(name, value) != value:
+            words = {"first": f"the option '{name}'", "second": "the setting above it"}
+            build.fail(shape.CONFLICT, section, "options", name, advice="Keep one.", **words)
+    return fixed | given
+
+
+def flow_names(build: Build, stem: str, count: int, numbered: bool = False) -> list[str]:
+    """These key users' checkpoints, so the rule never changes."""
+    if "flow_name" in build.spec:
+        stem, numbered = build.spec["flow_name"], False
+    build.flows = [f"{stem}_{n + 1}" for n in range(count)] if numbered or count > 1 else [stem]
+    return build.flows
+
+
+def only_source(build: Build, streaming: bool) -> str:
+    """The source of an action that has no query, and so cannot combine several."""
+    sources = build.read_sources(streaming)
+    if not sources:
+        build.fail(shape.ONE_OF, keys="'source', 'sql', 'sql_path'")
+    if len(sources) > 1:
+        advice = "Without a query only one source can be read. Combine them in SQL."
+        build.fail(shape.BAD_VALUE, "source", key="source", value=", ".join(sources), advice=advice)
+    build.streaming = streaming
+    return sources[0]

@@ -1,0 +1,205 @@
+"""Writes: actions that fill a streaming table or a materialized view."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lhp import lineage, names
+from lhp.codes import actions, bundle, shape
+from lhp.kinds import modules, parts
+from lhp.kinds.build import Build
+from lhp.kinds.columns import ddl
+from lhp.kinds.expectations import DECORATORS, read_expectations
+from lhp.kinds.tags import note_tags
+from lhp.model import Call, Code, Output
+
+_TARGET = "write_target"
+_ARGUMENTS = {
+    "table_properties": "table_properties",
+    "spark_conf": "spark_conf",
+    "partition_columns": "partition_cols",
+    "cluster_columns": "cluster_by",
+    "cluster_by_auto": "cluster_by_auto",
+    "path": "path",
+    "row_filter": "row_filter",
+    "refresh_policy": "refresh_policy",
+}
+_SCHEMAS = {"table_schema": "schema", "override_schema": "override_schema"}
+_MODE_KEYS = {
+    "cdc": "cdc_config",
+    "snapshot_cdc": "snapshot_cdc_config",
+    "replace": "replace_config",
+}
+
+
+def materialized_view(build: Build) -> None:
+    table = parts.table_name(build, _TARGET)
+    settings = _table_settings(build, "Materialized view")
+    if query := build.sql(_TARGET):
+        build.read_sources(streaming=None)
+        build.values["query"] = query
+    else:
+        build.values["source"] = parts.only_source(build, streaming=False)
+    if "refresh_schedule" in build.spec[_TARGET]:
+        advice = "Lakeflow's Python API has no such argument. Schedule the job instead."
+        build.report(
+            shape.IGNORED, _TARGET, "refresh_schedule", key="refresh_schedule", advice=advice
+        )
+    build.output = Output("materialized_view", table, table, private="private" in settings)
+    function = build.script.identifier(names.split(table)[-1])
+    build.values.update(table=table, settings=settings, function=function)
+
+
+def streaming_table(build: Build) -> None:
+    target = build.spec[_TARGET]
+    mode = target["mode"]
+    for other, key in _MODE_KEYS.items():
+        if other == mode and key not in target:
+            build.fail(shape.MISSING_KEY, _TARGET, key=key, advice=f"`mode: {mode}` needs it.")
+        # A preset may hold settings for tables of several modes.
+        if other != mode and target.get(key) and _is_own(build, key):
+            build.fail(shape.MISPLACED_KEY, _TARGET, key, key=key, advice=f"Set `mode: {other}`.")
+    if mode != "snapshot_cdc" and not build.spec.get("source"):
+        build.fail(shape.MISSING_KEY, key="source", advice="Name the view to write.")
+    table = parts.table_name(build, _TARGET)
+    creates = target["create_table"] or mode in ("snapshot_cdc", "replace")
+    settings = _table_settings(build, "Streaming table") if creates else None
+    if settings is None:
+        _report_idle_settings(build)
+    elif "expectations_file" in target:
+        rules = read_expectations(build, _TARGET, "expectations_file")
+        settings |= {DECORATORS[action]: conditions for action, conditions in rules.items()}
+    build.values.update(table=table, settings=settings, mode=mode)
+    flows = {"cdc": _cdc_flows, "snapshot_cdc": _snapshot_flow}.get(mode, _append_flows)
+    private = bool(settings and "private" in settings)
+    build.output = Output("streaming_table", table, table, creates, private, mode, flows(build))
+
+
+def _table_settings(build: Build, what: str) -> dict[str, Any]:
+    target = build.spec[_TARGET]
+    settings = {"comment": target.get("comment") or f"{what}: {target['table']}"}
+    settings |= {name: target[key] for key, name in _ARGUMENTS.items() if target.get(key)}
+    for key, name in _SCHEMAS.items():
+        if target.get(key):
+            settings[name] = ddl(build, target[key], _TARGET, key, comments=True)
+    if target.get("private") or target.get("temporary"):
+        settings["private"] = True
+    note_tags(build)
+    return settings
+
+
+def _is_own(build: Build, key: str) -> bool:
+    return build.site.at(_TARGET, key).file == build.site.origin.file
+
+
+def _report_idle_settings(build: Build) -> None:
+    if build.site.origin.via is None:  # a template serves the creator and the other writers alike
+        for key in (*_ARGUMENTS, *_SCHEMAS, "expectations_file", "tags", "tags_file"):
+            if build.spec[_TARGET].get(key) and _is_own(build, key):
+                advice = "Only the write that creates the table can set it."
+                build.report(shape.IGNORED, _TARGET, key, key=key, advice=advice)
+
+
+def _flows(build: Build, streaming: bool | None) -> list[tuple[str, str]]:
+    sources = build.read_sources(streaming)
+    stem = build.spec["name"].replace("-", "_").replace(" ", "_").removeprefix("write_")
+    flows = parts.flow_names(build, stem if stem.startswith("f_") else f"f_{stem}", len(sources))
+    return list(zip(flows, sources, strict=True))
+
+
+def _append_flows(build: Build) -> str:
+    spec = build.spec
+    once, config = spec.get("once", False), spec[_TARGET].get("replace_config")
+    streaming = build.is_stream("batch" if once else "stream")
+    arguments = {"once": once or None}
+    if spec[_TARGET]["mode"] == "replace":
+        for wrong, key in (
+            (once, "once"),
+            (not streaming, "readMode"),
+            (spec["source"][1:], "source"),
+        ):
+            if wrong:
+                advice = "A replace flow reads one stream."
+                build.fail(
+                    shape.CONFLICT,
+                    key,
+                    first=f"this '{key}'",
+                    second="'mode: replace'",
+                    advice=advice,
+                )
+        arguments = config
+    elif not streaming and not once:
+        build.report(actions.BATCH_FLOW, "readMode")
+    elif streaming and once:
+        reason = "Databricks refuses a stream in a flow that runs once"
+        build.report(bundle.REFUSED_SETTING, "readMode", reason=reason, advice="Remove `readMode`.")
+    build.values.update(
+        flows=[
+            (name, build.script.identifier(name), source)
+            for name, source in _flows(build, streaming)
+        ],
+        reader=parts.reader(streaming),
+        arguments=arguments
+        | {"spark_conf": spec.get("flow_spark_conf"), "comment": spec.get("description")},
+    )
+    return ""
+
+
+def _history(build: Build, key: str) -> dict[str, Any]:
+    """The arguments that both kinds of CDC flow share, and the rest of the config as it is."""
+    config = {name: value for name, value in build.spec[_TARGET][key].items() if value}
+    scd_type = config["stored_as_scd_type"] = config.pop(
+        "scd_type", config.get("stored_as_scd_type", 1)
+    )
+    for name in config:
+        if (name.startswith("track_history") and scd_type == 1) or (
+            name == "apply_as_truncates" and scd_type == 2
+        ):
+            words = {"first": f"'{name}'", "second": f"SCD type {scd_type}"}
+            build.fail(
+                shape.CONFLICT, _TARGET, key, name, advice="Remove it, or change the type.", **words
+            )
+    schema = (build.values["settings"] or {}).get("schema", "").upper()
+    if scd_type == 2 and schema and not ("__START_AT" in schema and "__END_AT" in schema):
+        build.report(actions.SCD2_COLUMNS, _TARGET, "table_schema")
+    if "flow_spark_conf" in build.spec:
+        advice = "A CDC flow takes its settings from the table's `spark_conf`."
+        build.fail(shape.MISPLACED_KEY, "flow_spark_conf", key="flow_spark_conf", advice=advice)
+    return config | {"once": build.spec.get("once") or None}
+
+
+def _cdc_flows(build: Build) -> str:
+    arguments = _history(build, "cdc_config")
+    shared = ("keys", "sequence_by", "stored_as_scd_type")
+    shared += ("track_history_column_list", "track_history_except_column_list")  # type: ignore[assignment]
+    signature = str([arguments.get(name) for name in shared]).lower()
+    first, *more = arguments["sequence_by"]
+    arguments["sequence_by"] = Call("struct", (first, *more)) if more else first
+    if more:
+        build.script.imports.add("from pyspark.sql.functions import struct")
+    build.values.update(
+        flows=_flows(build, None if arguments["once"] else True), arguments=arguments
+    )
+    return signature
+
+
+def _snapshot_flow(build: Build) -> str:
+    key = (_TARGET, "snapshot_cdc_config")
+    arguments = _history(build, key[1])
+    build.read_sources(streaming=None)
+    if function := arguments.pop("source_function", None):
+        key += ("source_function",)  # type: ignore[assignment]
+        entry = lineage.Entry(function["function"], (lineage.UNKNOWN,), function["parameters"])
+        used = modules.use(build, (*key, "file"), (*key, "function"), entry)
+        # The function runs outside any dataset, where these two are not defined.
+        build.script.setup += [f"{used.module}.spark = spark", f"{used.module}.dbutils = dbutils"]
+        source: Any = Code(used.reference)
+        if function["parameters"]:
+            build.script.imports.add("from functools import partial")
+            source = Call("partial", (source,), function["parameters"])
+    else:
+        source = build.read(arguments.pop("source"), *key, "source", streaming=False, role="table")
+    if name := build.spec.get("flow_name"):
+        build.flows = [name]
+    build.values["arguments"] = {"source": source, "name": name} | arguments
+    return ""

@@ -1,0 +1,34 @@
+"""Dotted table names: splitting, quoting and comparing them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+# A token's braces may hold dots, as in ${var.catalog}.
+_PART = re.compile(r"((?:`(?:[^`]|``)*`|\$\{[^{}]*\}|[^.])*)\.")
+_PLAIN = re.compile(r"(?!\d+$)(?:[A-Za-z0-9_]|\$\{[^{}]*\})+")
+
+
+def split(name: str) -> list[str]:
+    """The parts of a name, without backticks or surrounding space."""
+    parts = [part.strip() for part in _PART.findall(name + ".")]
+    return [p[1:-1].replace("``", "`") if len(p) > 1 and p[0] == p[-1] == "`" else p for p in parts]
+
+
+def quote(part: str) -> str:
+    return part if _PLAIN.fullmatch(part) else "`" + part.replace("`", "``") + "`"
+
+
+def join(parts: Iterable[str]) -> str:
+    return ".".join(map(quote, parts))
+
+
+@cache
+def canonical(name: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    name = name.lower()
+    if "`" in name or not name.isprintable() or " " in name:
+        name = ".".join(split(name))
+    return name[5:] if name.startswith("live.") and name.count(".") == 1 else name

@@ -1,0 +1,1 @@
+"""Finds, reads and schema-checks the files of a project."""

@@ -1,0 +1,1 @@
+"""Runs generated code on Apache Spark. Imported only by the commands that need it."""

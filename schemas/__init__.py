@@ -1,0 +1,1 @@
+"""JSON Schemas, written as YAML, for everything that lhp accepts."""

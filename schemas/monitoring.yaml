@@ -1,0 +1,4 @@
+$defs:
+  settings:
+    type: object
+    description: The pipeline that gathers all event logs, and its job.
