@@ -48,7 +48,7 @@ class _Commands(click.Group):
 @click.option("--log-file", is_flag=True, help="Also write what is reported to .lhp/logs/lhp.log.")
 @click.option("--no-progress", is_flag=True, help="Show no progress bar.")
 @click.pass_context
-def cli(ctx: click.Context, **flags: bool) -> None:
+def cli(ctx: click.Context, /, **flags: bool) -> None:
     """Compile flowgroup YAML to Lakeflow pipelines and a Databricks bundle."""
     ctx.meta.update(flags)
 

@@ -24,7 +24,7 @@ from lhp.project.site import Site
 def plan_outputs(result: Compilation) -> None:
     options = result.options
     folder = code_folder(result)
-    chosen = [name for name in result.pipelines if options.pipeline in (None, name)]
+    chosen = result.chosen
     for name in chosen:
         with collecting(result.found):
             files = pipeline_code(result, name, result.pipelines[name])

@@ -100,6 +100,11 @@ class Compilation:
                 pipelines[flowgroup.pipeline].append(flowgroup)
         return dict(sorted(pipelines.items()))
 
+    @property
+    def chosen(self) -> list[str]:
+        """The pipelines whose files are planned."""
+        return [name for name in self.pipelines if self.options.pipeline in (None, name)]
+
     @cached_property
     def pipeline_names(self) -> set[str]:
         """Also those without code, such as one that has only tests."""

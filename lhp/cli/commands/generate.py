@@ -32,8 +32,7 @@ def _generate(root: Path, given: dict[str, Any]) -> None:
     with shared.progress_bar() as progress:
         result = compile_project(root, options, progress)
     shared.judge(result, strict=given["strict"], everything=given["show_details"])
-    count = sum(options.pipeline in (None, name) for name in result.pipelines)
-    what = f"{shared.counted(count, 'pipeline')} for {options.env}"
+    what = f"{shared.counted(len(result.chosen), 'pipeline')} for {options.env}"
     shared.write_plan(
         root, result.plan, what, dry_run=given["dry_run"], details=given["show_details"]
     )

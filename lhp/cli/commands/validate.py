@@ -19,7 +19,7 @@ from lhp.cli import shared
     help="How to print the problems.",
 )
 @click.pass_context
-def command(ctx: click.Context, style: str, **given: Any) -> None:
+def command(ctx: click.Context, /, style: str, **given: Any) -> None:
     """Check the project as `generate` would, and write nothing."""
     ctx.meta["format"] = style
     root = shared.project_root()
@@ -33,9 +33,7 @@ def _validate(root: Path, given: dict[str, Any]) -> None:
     with shared.progress_bar() as progress:
         result = compile_project(root, options, progress)
     shared.judge(result, strict=given["strict"], everything=given["show_details"])
-    chosen = [
-        groups for name, groups in result.pipelines.items() if options.pipeline in (None, name)
-    ]
+    chosen = [result.pipelines[name] for name in result.chosen]
     counts = (
         shared.counted(sum(map(len, chosen)), "flowgroup"),
         shared.counted(len(chosen), "pipeline"),
