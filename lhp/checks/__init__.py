@@ -20,7 +20,7 @@ _DOUBTS = {
 def check(
     flowgroups: Sequence[Flowgroup], graph: Graph, incomplete: Collection[str]
 ) -> list[Diagnostic]:
-    """`incomplete` names the pipelines in which something failed, so that what they lack is no news."""
+    """`incomplete` names pipelines in which something failed: what they lack is no news."""
     return [
         *identity.flowgroups(flowgroups),
         *identity.actions(flowgroups),

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from lhp.codes import bundle as codes
 from lhp.diagnostics import suggest
-from lhp.model import Diagnostic, Flowgroup, Origin
+from lhp.model import Diagnostic, Flowgroup, KeyPath, Origin
 from lhp.project.layout import Project
 from lhp.project.settings import Settings
 from lhp.project.site import Site, dig
@@ -111,7 +111,7 @@ def _settings(
 ) -> Iterator[Diagnostic]:
     for (key, *inner), allowed in choices.items():
         value = site.data.get(key)
-        paths = (
+        paths: list[KeyPath] = (
             [(key, i, *inner) for i in range(len(value))]
             if isinstance(value, list)
             else [(key, *inner)]

@@ -29,13 +29,11 @@ def missing(graph: Graph, incomplete: Collection[str]) -> Iterator[Diagnostic]:
         action = graph.actions[index]
         if producers:
             producer = graph.actions[producers[0]]
-            if producer.pipeline != action.pipeline and read.role != "declared":
-                if _is_private_elsewhere(graph, producers, action.pipeline):
-                    note = Note("defined here", producer.origin.at("write_target"))
-                    origin = action.origin_of(read)
-                    yield codes.FOREIGN_VIEW(
-                        origin, [note], name=read.name, owner=producer.pipeline
-                    )
+            crosses = producer.pipeline != action.pipeline and read.role != "declared"
+            if crosses and _is_private_elsewhere(graph, producers, action.pipeline):
+                notes = [Note("defined here", producer.origin.at("write_target"))]
+                origin = action.origin_of(read)
+                yield codes.FOREIGN_VIEW(origin, notes, name=read.name, owner=producer.pipeline)
             continue
         name = canonical(read.name)
         if "." in name or "${" in name or action.pipeline in incomplete or read.role == "declared":
@@ -55,8 +53,10 @@ def missing(graph: Graph, incomplete: Collection[str]) -> Iterator[Diagnostic]:
                 suggest(name, choices) or "Give a table's name with its catalog and schema."
             )
             yield codes.UNKNOWN_VIEW(origin, name=read.name, suggestion=suggestion)
-        elif read.role == "code" and (match := nearest(name, choices, cutoff=0.85)):
-            if match.startswith(name[:2]):
+        elif read.role == "code":
+            # `orders` beside the view `v_orders` is no slip.
+            alike = [choice for choice in choices if choice.startswith(name[:2])]
+            if match := nearest(name, alike, cutoff=0.85):
                 yield codes.LIKELY_VIEW(origin, name=read.name, match=match)
 
 
@@ -94,8 +94,8 @@ def _pipeline_cycles(graph: Graph) -> Iterator[Diagnostic]:
         edges = [crossings[pair] for pair in pairwise(cycle)]
         first, *rest = _steps(graph, edges)
         steps = (
-            f"{graph.actions[child].pipeline} reads {graph.label(parent)} from {graph.actions[parent].pipeline}"
-            for parent, child in edges
+            f"{reader} reads {graph.label(parent)} from {writer}"
+            for (writer, reader), (parent, _) in zip(pairwise(cycle), edges, strict=True)
         )
         yield codes.PIPELINE_CYCLE(first.origin, rest, path="; ".join(steps))
 

@@ -75,7 +75,8 @@ def _report(diagnostics: list[Diagnostic], locator: Locator, everything: bool) -
             yield from _as_text(_place(first, locator), len(others))
     for code, count in seen.items():
         if count > _WARNINGS_PER_CODE and not everything:
-            yield f"{counted(count - _WARNINGS_PER_CODE, 'more warning')} {code}; --show-details lists them."
+            more = counted(count - _WARNINGS_PER_CODE, "more warning")
+            yield f"{more} {code}; --show-details lists them."
     totals = Counter(group[0].severity for group in groups.values())
     yield f"Found {' and '.join(counted(n, severity) for severity, n in sorted(totals.items()))}."
 

@@ -165,7 +165,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def say(text: str) -> None:
-    """A result for people. It stays off standard output where that holds a format for programs."""
+    """A result for people, kept off a standard output that programs read."""
     from lhp.cli import report
 
     meta = click.get_current_context().meta

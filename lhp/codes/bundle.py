@@ -21,7 +21,7 @@ BAD_KEY = Rule(
     "A job cannot refer to a resource",
     "a job cannot refer to the resource key '{key}'",
     "A key starts with a letter, ends with a letter or digit, and holds at most 100 letters,"
-    " digits, '-' and '_'. Renaming a deployed pipeline drops its tables, so pass --no-job instead.",
+    " digits, '-' and '_'. Renaming a deployed pipeline drops its tables, so pass --no-job.",
 )
 NOT_INCLUDED = Rule(
     "CFG-133",

@@ -10,9 +10,10 @@ compiled at all, such as for an unknown environment.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
-from lhp.compile import outputs, units
+from lhp.compile import outputs, sandbox, units
 from lhp.compile.result import Compilation, Options, Progress
 from lhp.diagnostics import Problem
 from lhp.emit.writer import write
@@ -34,11 +35,22 @@ def analyse(root: Path, options: Options, progress: Progress | None = None) -> C
     else:
         tokens = Tokens.load(project, options.env)
     context = Context(project, tokens, options.include_tests, options.details)
+    if not options.sandbox:
+        return _passes(context, options, progress)
+    shared = _passes(context, replace(options, code=False), progress)
+    own = sandbox.plan_sandbox(shared)
+    result = _passes(replace(context, sandbox=own, memo={}), options, None)
+    result.found += sandbox.check(own, shared, result)
+    return result
+
+
+def _passes(context: Context, options: Options, progress: Progress | None) -> Compilation:
     compiled = units.compile_all(context, options, progress)
+    if context.sandbox:
+        compiled = [sandbox.within(context.sandbox, unit) for unit in compiled]
     result = Compilation(context, options, compiled)
-    result.settings = load_settings(
-        project.files, "pipeline", options.pipeline_config, tokens, result.found
-    )
+    files, path = context.project.files, options.pipeline_config
+    result.settings = load_settings(files, "pipeline", path, context.tokens, result.found)
     result.link()
     return result
 

@@ -32,6 +32,7 @@ class Entry(Record, frozen=True):
 
 
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
+_encode_key = msgspec.msgpack.Encoder(order="deterministic").encode
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 _decode_file = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -48,14 +49,14 @@ class Cache:
                 options.include_tests,
                 options.code,
                 options.format,
-                options.sandbox,
+                bool(context.sandbox),
             )
             self._folder = project.files.root / ".lhp" / "cache"
             self._path = self._folder / f"{sha256(repr(flags).encode()).hexdigest()[:16]}.units"
             shared = [project.origin.file, *project.environments.values(), *project.blueprint_files]
             shared += [*library.template_files.values(), *library.preset_files]
             inputs = {path: self._files.digest(path) for path in shared}
-            self._key = _encode([flags, inputs, _own_fingerprint(), context.cache_key])
+            self._key = _encode_key([flags, inputs, _own_fingerprint(), context.sandbox])
 
     def _checksum(self, payload: bytes | memoryview) -> bytes:
         stamp = (self._folder / "stamp").stat()

@@ -39,7 +39,7 @@ class Options:
     """False checks everything and renders no Python."""
     format: bool = True
     details: bool = False
-    """Keeps each action's settings in `Action.spec`. Such a compilation uses no cache or workers."""
+    """Keeps each action's settings in `Action.spec`. It turns off the cache and the workers."""
     cache: bool = True
     max_workers: int | None = None
 
@@ -126,7 +126,7 @@ class Compilation:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        """Each problem once. Under `Options.pipeline`, without the warnings about other pipelines."""
+        """Each problem once, and under `Options.pipeline` none that only others have."""
         chosen = self.options.pipeline
         found = [*self.project.warnings, *self._about_the_whole()]
         found += (finding.diagnostic for unit in self.units for finding in unit.findings)

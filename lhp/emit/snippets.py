@@ -14,11 +14,13 @@ from lhp.model import Call, Code
 @lru_cache(maxsize=256)
 def blackened(code: str) -> str:
     import black
+    from black.mode import TargetVersion
+    from black.parsing import InvalidInput
 
-    mode = black.Mode(target_versions={black.TargetVersion.PY310})
+    mode = black.Mode(target_versions={TargetVersion.PY310})
     try:
         return black.format_str(code, mode=mode).rstrip("\n")
-    except black.InvalidInput:  # valid Python, but newer than the target
+    except InvalidInput:  # valid Python, but newer than the target
         return code
 
 

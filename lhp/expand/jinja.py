@@ -57,7 +57,7 @@ def has_jinja(text: str) -> bool:
 
 
 def to_jinja(value: Any) -> Any:
-    """A parameter as a template sees it. One that is declared but not set is empty, and no error."""
+    """A parameter as a template sees it. One that is declared but not set is empty."""
     if type(value) is str:
         return value
     if value is None:

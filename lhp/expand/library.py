@@ -28,7 +28,7 @@ class Definitions:
         self.found: dict[str, list[Diagnostic]] = {}
         """What is wrong with each. It is reported to those that use it."""
         for path in paths:
-            name, found = PurePosixPath(path).stem, []
+            name, found = PurePosixPath(path).stem, list[Diagnostic]()
             with collecting(found):
                 data, origin = project.files.document(path)
                 if data == {}:

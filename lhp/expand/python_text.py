@@ -73,10 +73,10 @@ def _substitute(
                 return match[0]
             if name in local:
                 return _escaped(local[name], prefix, quote) if quote else repr(local[name])
-            if not tokens.knows(name) and not (sigil and is_secret):
-                # In an f-string this is a dollar sign and a variable.
-                if not sigil or "f" in prefix or _is_docstring(code, piece):
-                    return match[0]
+            # In an f-string, an unknown ${name} is a dollar sign and a variable.
+            may_stay = not sigil or "f" in prefix or _is_docstring(code, piece)
+            if may_stay and not tokens.knows(name) and not (sigil and is_secret):
+                return match[0]
             try:
                 value = match[0] if is_secret else tokens.resolve(f"${{{name}}}", "free")
                 if not isinstance(value, str):

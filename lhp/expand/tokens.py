@@ -73,7 +73,7 @@ class Tokens:
         return name.partition("[")[0] in self.values
 
     def resolve(self, text: str, kind: TextKind) -> Any:
-        """The text with its tokens filled in. A token that stands alone may give a list or mapping."""
+        """The text with its tokens filled in. A lone token may give a list or mapping."""
         key = (text, kind)
         if key not in self._resolved:
             self._resolved[key] = self._resolve(text, kind)
@@ -103,8 +103,9 @@ class Tokens:
                 continue
             parts.append(text[done : match.start()])
             for part in value.parts if isinstance(value, SecretText) else (value,):
-                in_string = isinstance(part, Secret) and opener in ("'", '"')
-                parts.append(Secret(part.scope, part.key, True) if in_string else part)
+                if isinstance(part, Secret) and opener in ("'", '"'):
+                    part = Secret(part.scope, part.key, in_sql_string=True)
+                parts.append(part)
             done = match.end()
         return _joined([*parts, text[done:]])
 

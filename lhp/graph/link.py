@@ -42,7 +42,7 @@ class Graph:
             self.cycles = order.cycles(self.parents)
 
     def qualified(self, name: str, pipeline: str) -> str:
-        """A table's canonical name, completed by the pipeline's defaults as far as they are known."""
+        """A table's canonical name, completed by those defaults of the pipeline that are known."""
         name = self._spell(name)
         dots = name.count(".")
         if dots < 2 and pipeline in self._namespaces:

@@ -50,7 +50,7 @@ def reachable(
 def tangles(parents: Mapping[Node, Collection[Node]]) -> list[set[Node]]:
     """The groups in which every node waits on every other, by Kosaraju's algorithm."""
     ordered = {node for stage in stages(parents) for node in stage}
-    rest = {
+    rest: dict[Node, list[Node]] = {
         n: [p for p in own if p not in ordered] for n, own in parents.items() if n not in ordered
     }
     finished: list[Node] = []

@@ -10,8 +10,8 @@ from lhp.kinds.columns import ddl
 
 _NAMES = """
     format allowOverwrites backfillInterval cleanSource cleanSource.moveDestination
-    cleanSource.retentionDuration includeExistingFiles inferColumnTypes maxBytesPerTrigger maxFileAge
-    maxFilesPerTrigger partitionColumns schemaEvolutionMode schemaHints schemaLocation
+    cleanSource.retentionDuration includeExistingFiles inferColumnTypes maxBytesPerTrigger
+    maxFileAge maxFilesPerTrigger partitionColumns schemaEvolutionMode schemaHints schemaLocation
     useStrictGlobber validateOptions rescuedDataColumn useIncrementalListing useNotifications
     useManagedFileEvents listOnStart fetchParallelism pathRewrites resourceTag region queueUrl
     awsAccessKey awsSecretKey roleArn roleExternalId roleSessionName stsEndpoint resourceGroup
@@ -39,12 +39,12 @@ _OLDER_KEYS = {
 
 def reader_options(build: Build) -> dict[str, str]:
     source = build.spec["source"]
-    given = [("cloudFiles.format", "json", ("format",))]
+    given: list[tuple[str, str, tuple[str, ...]]] = [("cloudFiles.format", "json", ("format",))]
     given += [(name, source[key], (key,)) for key, name in _OLDER_KEYS.items() if key in source]
     for section in ("format_options", "reader_options", "options"):
         if section in source:
             for name, value in parts.options(build, "source", section).items():
-                given.append((name, value, (section, name)))  # type: ignore[arg-type]
+                given.append((name, value, (section, name)))
     # Spark ignores the case of an option's name, so the last spelling wins.
     latest = {name.lower(): (name, value, path) for name, value, path in given}
     prefix = f"{latest['cloudfiles.format'][1]}."
@@ -62,13 +62,11 @@ def reader_options(build: Build) -> dict[str, str]:
 
 def _check(build: Build, name: str, value: str, path: tuple[str, ...]) -> None:
     folded = name.lower()
+    if folded == "cloudfiles.cleansource" and value.upper() != "OFF":
+        build.changes_shared("source", *path, what="the files that others load")
     if folded not in _KNOWN and not folded.startswith("cloudfiles.resourcetag."):
         suggestion = suggest(name, _KNOWN.values())
         build.report(actions.UNKNOWN_OPTION, "source", *path, option=name, suggestion=suggestion)
-    elif folded in _VALUES and "${" not in value:
-        if not any(value.lower() == choice.lower() for choice in _VALUES[folded]):
-            suggestion = suggest(value, _VALUES[folded])
-            option = f"{name} = {value}"
-            build.report(
-                actions.UNKNOWN_OPTION, "source", *path, option=option, suggestion=suggestion
-            )
+    elif "${" not in value and value.lower() not in map(str.lower, _VALUES.get(folded, [value])):
+        option, suggestion = f"{name} = {value}", suggest(value, _VALUES[folded])
+        build.report(actions.UNKNOWN_OPTION, "source", *path, option=option, suggestion=suggestion)

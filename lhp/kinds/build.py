@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from lhp import lineage
 from lhp.codes import actions, order, shape
+from lhp.codes import sandbox as sandbox_codes
 from lhp.diagnostics import Problem, Rule
 from lhp.expand.flowgroups import Draft
+from lhp.expand.sandbox import Sandbox
 from lhp.expand.tokens import Tokens
 from lhp.model import Action, Diagnostic, KeyPath, Module, Origin, Output, Read
 from lhp.project.conform import conform
@@ -44,8 +46,7 @@ class Context:
     tokens: Tokens
     include_tests: bool = False
     details: bool = False
-    cache_key: str = ""
-    """Whatever else decides a file's result, besides the project's files and the options."""
+    sandbox: Sandbox | None = None
     memo: dict[Any, Any] = field(default_factory=dict)
     """For results that depend only on their key, within this compilation."""
 
@@ -106,8 +107,10 @@ class Build:
         self.streaming: bool | None = None
         self.skips_changes = False
         self._parameters = parameters
+        sandbox = self.context.sandbox
+        self.sandbox = sandbox if sandbox and script.draft.pipeline in sandbox.pipelines else None
         for index, name in enumerate(spec.get("depends_on", ())):
-            self.reads.append(Read(name, "declared", None, ("depends_on", index)))
+            self.reads.append(Read(self.own_table(name), "declared", None, ("depends_on", index)))
 
     def action(self) -> Action:
         draft, spec = self.script.draft, self.spec
@@ -144,10 +147,30 @@ class Build:
             )
         return (own or inner or default) == "stream"
 
+    def rename(self, name: str) -> str | None:
+        return self.sandbox.rename(self.script.draft.pipeline, name) if self.sandbox else None
+
+    def own_table(self, name: str) -> str:
+        """A table's name as generated code spells it, which a sandbox changes."""
+        return self.rename(name) or name
+
+    def parameters(self, *section: str) -> dict[str, Any]:
+        values: dict[str, Any] = dig(self.spec, (*section, "parameters"))
+        if self.sandbox:
+            values = self.sandbox.rename_values(self.script.draft.pipeline, values)
+        return values
+
+    def changes_shared(self, *key: str, what: str) -> None:
+        """Refuses, in a sandbox, a setting that changes what others use."""
+        if self.sandbox:
+            advice = "Leave this pipeline out of the sandbox's profile."
+            self.report(sandbox_codes.SHARED_WRITE, *key, what=what, advice=advice)
+
     def read(
         self, name: str, *key: str | int, streaming: bool | None, role: Literal["source", "table"]
     ) -> str:
         """Notes a read, and gives the name as generated code spells it."""
+        name = self.own_table(name)
         self.reads.append(Read(name, role, streaming, key))
         if _RUNTIME_VALUE.search(name):
             self.doubts.append(order.RUNTIME_NAME(self.site.at(*key), expression=name))

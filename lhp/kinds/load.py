@@ -81,10 +81,10 @@ def kafka(build: Build) -> None:
 
 
 def python(build: Build) -> None:
-    source = build.spec["source"]
-    entry = lineage.Entry(source["function_name"], (lineage.SPARK, source["parameters"]))
+    parameters = build.parameters("source")
+    entry = lineage.Entry(build.spec["source"]["function_name"], (lineage.SPARK, parameters))
     used = modules.use(build, ("source", "module_path"), ("source", "function_name"), entry)
-    parts.view(build, entry=used.reference, parameters=source["parameters"])
+    parts.view(build, entry=used.reference, parameters=parameters)
 
 
 def custom_datasource(build: Build) -> None:

@@ -108,7 +108,7 @@ def note_reads(
 
 
 def copy_imports(build: Build, main: Source, folder: str) -> dict[str, Source]:
-    """Copies the modules and whole packages in `folder` that `main` needs, and gives them by name."""
+    """Copies the modules and whole packages in `folder` that `main` needs."""
     files = build.context.project.files
     helpers: dict[str, Source] = {}
     places: dict[str, str] = {}

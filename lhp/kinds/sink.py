@@ -8,7 +8,7 @@ import textwrap
 from typing import Any
 
 from lhp import names
-from lhp.codes import actions, shape
+from lhp.codes import actions, sandbox, shape
 from lhp.expand.python_text import DBUTILS_IMPORT
 from lhp.kinds import modules, parts
 from lhp.kinds.build import Build
@@ -28,7 +28,9 @@ def delta(build: Build) -> None:
     if places[0].lower() == "tablename":
         table = str(options[places[0]])
         if "${secret:" not in table:
-            table = options[places[0]] = names.join(names.split(table))
+            table = options[places[0]] = build.own_table(names.join(names.split(table)))
+    else:
+        build.changes_shared(_TARGET, "options", places[0], what="the shared table at this path")
     _sink(build, table, format="delta", options=options)
 
 
@@ -57,6 +59,8 @@ def foreachbatch(build: Build) -> None:
         {} if origin.path else modules.copy_imports(build, source, posixpath.dirname(origin.file))
     )
     modules.note_reads(build, key, source, helpers, None)
+    if build.doubts:
+        build.changes_shared(*key, what="a table whose name is known only at run time")
     code, has_secrets = modules.relocated(build.context, source, helpers)
     if has_secrets:
         build.script.imports.add(DBUTILS_IMPORT)
@@ -72,6 +76,8 @@ def _sink(build: Build, table: str = "", **values: Any) -> None:
     flows = zip(
         parts.flow_names(build, f"f_{name}", len(sources), numbered=True), sources, strict=True
     )
+    if build.sandbox and build.kind in ("sink/kafka", "sink/custom"):
+        build.report(sandbox.OUTSIDE_WRITE, _TARGET, "sink_name", name=name)
     build.output = Output("sink", name, table)
     build.values.update(
         values,

@@ -18,12 +18,10 @@ def sql(build: Build) -> None:
 
 
 def python(build: Build) -> None:
-    spec = build.spec
+    spec, parameters = build.spec, build.parameters()
     streaming = build.is_stream("batch")
     sources = build.read_sources(streaming)
-    entry = lineage.Entry(
-        spec["function_name"], (lineage.UNKNOWN, lineage.SPARK, spec["parameters"])
-    )
+    entry = lineage.Entry(spec["function_name"], (lineage.UNKNOWN, lineage.SPARK, parameters))
     used = modules.use(build, ("module_path",), ("function_name",), entry)
     build.streaming = streaming or None
     parts.view(
@@ -31,7 +29,7 @@ def python(build: Build) -> None:
         entry=used.reference,
         reader=parts.reader(streaming),
         sources=sources,
-        parameters=spec["parameters"],
+        parameters=parameters,
     )
 
 

@@ -33,7 +33,7 @@ _MODE_KEYS = {
 
 
 def materialized_view(build: Build) -> None:
-    table = parts.table_name(build, _TARGET)
+    table = build.own_table(parts.table_name(build, _TARGET))
     settings = _table_settings(build, "Materialized view")
     if query := build.sql(_TARGET):
         build.read_sources(streaming=None)
@@ -61,7 +61,7 @@ def streaming_table(build: Build) -> None:
             build.fail(shape.MISPLACED_KEY, _TARGET, key, key=key, advice=f"Set `mode: {other}`.")
     if mode != "snapshot_cdc" and not build.spec.get("source"):
         build.fail(shape.MISSING_KEY, key="source", advice="Name the view to write.")
-    table = parts.table_name(build, _TARGET)
+    table = build.own_table(parts.table_name(build, _TARGET))
     creates = target["create_table"] or mode in ("snapshot_cdc", "replace")
     settings = _table_settings(build, "Streaming table") if creates else None
     if settings is None:
@@ -77,13 +77,16 @@ def streaming_table(build: Build) -> None:
 
 def _table_settings(build: Build, what: str) -> dict[str, Any]:
     target = build.spec[_TARGET]
-    settings = {"comment": target.get("comment") or f"{what}: {target['table']}"}
+    leaf = build.sandbox.leaf(target["table"]) if build.sandbox else target["table"]
+    settings = {"comment": target.get("comment") or f"{what}: {leaf}"}
     settings |= {name: target[key] for key, name in _ARGUMENTS.items() if target.get(key)}
     for key, name in _SCHEMAS.items():
         if target.get(key):
             settings[name] = ddl(build, target[key], _TARGET, key, comments=True)
     if target.get("private") or target.get("temporary"):
         settings["private"] = True
+    if "path" in settings:
+        build.changes_shared(_TARGET, "path", what="the files of a shared table")
     note_tags(build)
     return settings
 
@@ -184,19 +187,20 @@ def _cdc_flows(build: Build) -> str:
 
 
 def _snapshot_flow(build: Build) -> str:
-    key = (_TARGET, "snapshot_cdc_config")
+    key: tuple[str, ...] = (_TARGET, "snapshot_cdc_config")
     arguments = _history(build, key[1])
     build.read_sources(streaming=None)
     if function := arguments.pop("source_function", None):
-        key += ("source_function",)  # type: ignore[assignment]
-        entry = lineage.Entry(function["function"], (lineage.UNKNOWN,), function["parameters"])
+        key += ("source_function",)
+        parameters = build.parameters(*key)
+        entry = lineage.Entry(function["function"], (lineage.UNKNOWN,), parameters)
         used = modules.use(build, (*key, "file"), (*key, "function"), entry)
         # The function runs outside any dataset, where these two are not defined.
         build.script.setup += [f"{used.module}.spark = spark", f"{used.module}.dbutils = dbutils"]
         source: Any = Code(used.reference)
-        if function["parameters"]:
+        if parameters:
             build.script.imports.add("from functools import partial")
-            source = Call("partial", (source,), function["parameters"])
+            source = Call("partial", (source,), parameters)
     else:
         source = build.read(arguments.pop("source"), *key, "source", streaming=False, role="table")
     if name := build.spec.get("flow_name"):

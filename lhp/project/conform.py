@@ -195,18 +195,17 @@ class _Node:
     ) -> tuple[str, _Node | None]:
         if self.others and not self.properties:
             return str(_KEY.conform_text(key, walk)) if "{" in key else key, self.others
-        if match := nearest(key, self.properties.keys() - siblings, cutoff=0.8):
-            if not self.is_misplaced(key, walk):
-                walk.report(shape.MISTYPED_KEY, key=key, match=match)
-                walk.faulty.append((*walk.path[:-1], match))
-                return key, None
         if self.is_misplaced(key, walk):
             known = ", ".join(sorted(self.properties))
             walk.report(
                 shape.MISPLACED_KEY, key=key, advice=f"The keys for this place are: {known}."
             )
-        elif match := nearest(key, self.properties, cutoff=0.85):
+        elif match := (
+            nearest(key, self.properties.keys() - siblings, cutoff=0.8)
+            or nearest(key, self.properties, cutoff=0.85)
+        ):
             walk.report(shape.MISTYPED_KEY, key=key, match=match)
+            walk.faulty.append((*walk.path[:-1], match))
         elif not self.others:
             walk.report(shape.UNKNOWN_KEY, key=key)
         return key, self.others or (_PASSED if self.schema.get("x-passes") else None)
