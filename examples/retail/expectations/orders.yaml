@@ -1,0 +1,9 @@
+- name: has_id
+  expression: order_id IS NOT NULL
+  action: fail
+- name: positive_quantity
+  expression: quantity IS NOT NULL AND quantity > 0
+  action: drop
+- name: has_customer
+  expression: customer_id IS NOT NULL
+  action: warn

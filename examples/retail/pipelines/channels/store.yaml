@@ -1,0 +1,3 @@
+use_blueprint: sales_channel
+parameters:
+  channel: store

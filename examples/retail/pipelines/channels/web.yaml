@@ -1,0 +1,4 @@
+use_blueprint: sales_channel
+parameters:
+  channel: web
+  creates_table: true
