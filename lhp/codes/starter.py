@@ -16,3 +16,10 @@ BAD_PROJECT_NAME = Rule(
 UNKNOWN_FLOWGROUP = Rule(
     "CFG-251", "A flowgroup is unknown", "there is no flowgroup '{name}'", "{suggestion}"
 )
+NO_SUBSTITUTIONS = Rule(
+    "CFG-252",
+    "An environment has only the built-in tokens",
+    "there is no substitutions/{env}.yaml",
+    "{suggestion}",
+    "warning",
+)

@@ -1,0 +1,22 @@
+"""Prints rows in columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import click
+
+from lhp.cli.report import _printable as printable
+
+
+def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Each row is one line, so that other tools can filter them."""
+    lines = [list(headings), *([_cell(value) for value in row] for row in rows)]
+    widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
+    for index, line in enumerate(lines):
+        text = "  ".join(map(str.ljust, line, widths)).rstrip()
+        click.secho(text, bold=index == 0 or None)
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else printable(str(value))
