@@ -55,6 +55,9 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.75) -> str | No
 
     folded = {choice.lower(): choice for choice in choices}
     matches = get_close_matches(word.lower(), folded, n=1, cutoff=cutoff)
+    # In a short word, two swapped letters are too large a share for difflib.
+    letters = sorted(word.lower())
+    matches = matches or [c for c in folded if len(c) == len(word) and sorted(c) == letters]
     return folded[matches[0]] if matches else None
 
 

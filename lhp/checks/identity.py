@@ -16,6 +16,12 @@ def twice(
     return codes.TWICE(origin, [Note("first here", first)], what=what, name=name, advice=advice)
 
 
+def is_copy(action: Action, other: Action) -> bool:
+    """Then the repeated flowgroup or action is the news, and not all that it produces."""
+    names = [(a.pipeline, a.flowgroup, a.name) for a in (action, other)]
+    return names[0] == names[1]
+
+
 def flowgroups(all_flowgroups: Sequence[Flowgroup]) -> Iterator[Diagnostic]:
     pipelines: dict[str, Flowgroup] = {}
     files: dict[tuple[str, str], Flowgroup] = {}
@@ -62,7 +68,7 @@ def modules(all_flowgroups: Sequence[Flowgroup]) -> Iterator[Diagnostic]:
 
 def views(graph: Graph) -> Iterator[Diagnostic]:
     for first, *others in graph.views.values():
-        for other in others:
+        for other in (i for i in others if not is_copy(graph.actions[i], graph.actions[first])):
             here, there = (graph.actions[index].origin.at("target") for index in (other, first))
             advice = "All flowgroups of a pipeline share its views. Rename one."
             yield twice("the view", graph.label(other), here, there, advice)
@@ -75,13 +81,13 @@ def flows(graph: Graph) -> Iterator[Diagnostic]:
         output = action.output
         if output and output.kind == "sink":
             first = sinks.setdefault((action.pipeline, output.name.lower()), action)
-            if first is not action:
+            if not is_copy(action, first):
                 here, there = (a.origin.at("write_target", "sink_name") for a in (action, first))
                 yield twice("the sink", output.name, here, there)
                 continue
         for flow in action.flows:
             first = seen.setdefault((action.pipeline, flow.lower()), action)
-            if first is action or not (output and first.output):
+            if first is action or is_copy(action, first) or not (output and first.output):
                 continue
             here, there = action.origin.at("name"), first.origin.at("name")
             if canonical(output.name) != canonical(first.output.name):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from lhp.checks.identity import twice
+from lhp.checks.identity import is_copy, twice
 from lhp.codes import order as codes
 from lhp.graph.link import Graph
 from lhp.model import Action, Diagnostic, Note, Origin, Output
@@ -45,9 +45,8 @@ def _check_table(writers: list[Writer], incomplete: Collection[str]) -> Iterator
         return
     first, table = creator[0], creator[1].table
     for action, output in writers:
-        if action is first or (
-            output.private and creator[1].private and action.pipeline != first.pipeline
-        ):
+        apart = output.private and creator[1].private and action.pipeline != first.pipeline
+        if apart or is_copy(action, first):
             continue
         if output.creates and output.kind != "sink":
             advice = "One write creates a table. Others in its pipeline set `create_table: false`."

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from lhp.expand.jinja import Scope
 
 _INHERITED = ("pipeline", "use_template", "presets", "operational_metadata", "job_name")
+_PRESET_METADATA = (
+    ("defaults", "defaults", "operational_metadata"),
+    ("defaults", "operational_metadata"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +120,7 @@ def open_draft(entry: Entry, tokens: Tokens, found: list[Diagnostic]) -> Draft:
 def add_actions(draft: Draft, library: Library, found: list[Diagnostic]) -> None:
     site, data = draft.site, draft.site.data
     listed = [(name, site.at("presets", i)) for i, name in enumerate(data.get("presets", ()))]
+    of_template = []
     own = enumerate(data.get("actions", ()))
     actions: list[tuple[Any, Origin, Scope | None]] = [
         (a, site.at("actions", i), None) for i, a in own
@@ -127,7 +132,7 @@ def add_actions(draft: Draft, library: Library, found: list[Diagnostic]) -> None
         scope = template.bind(data.get("template_parameters", {}), given_at, found)
         actions += [(action, origin, scope) for action, origin in template.render(scope, use)]
         names = enumerate(template.site.data["presets"])
-        listed = [(name, template.site.at("presets", i)) for i, name in names] + listed
+        of_template = [(name, template.site.at("presets", i)) for i, name in names]
     elif "template_parameters" in data:
         advice = "Name the template in `use_template`."
         key = "template_parameters"
@@ -135,17 +140,14 @@ def add_actions(draft: Draft, library: Library, found: list[Diagnostic]) -> None
     if not actions:
         raise Problem(site.diagnose(shape.ONE_OF, keys="'actions', 'use_template'"))
 
-    chain = []
-    for name, use in listed:
-        with collecting(found):
-            chain += [(preset, use) for preset in library.preset_chain(name, use, found)]
-    for preset, _ in chain:
-        for path in (
-            ("defaults", "defaults", "operational_metadata"),
-            ("defaults", "operational_metadata"),
-        ):
-            if (selection := dig(preset.data, path)) is not None:
-                draft.metadata = [(selection, preset.at(*path))]
+    chain, own_chain = _chain(of_template, library, found), _chain(listed, library, found)
+    draft.metadata += _metadata_of(own_chain)
+    for selection, origin in _metadata_of(chain):
+        # As in the peer: adding these columns would change the schema of deployed tables.
+        if selection and (selection, origin) not in draft.metadata:
+            advice = "It counts only where the flowgroup lists the preset, and not its template."
+            found.append(shape.IGNORED(origin, key="operational_metadata", advice=advice))
+    chain += own_chain
     if "operational_metadata" in data:
         draft.metadata.append((data["operational_metadata"], site.at("operational_metadata")))
     for action, origin, parameters in actions:
@@ -153,3 +155,23 @@ def add_actions(draft: Draft, library: Library, found: list[Diagnostic]) -> None
         if chain:
             action_site = presets.apply(action_site, chain, preset_wins=parameters is not None)
         draft.actions.append((action_site, parameters))
+
+
+def _chain(
+    listed: list[tuple[str, Origin]], library: Library, found: list[Diagnostic]
+) -> list[tuple[Site, Origin]]:
+    """The presets, the weakest first, each with the place that lists it."""
+    chain = []
+    for name, use in listed:
+        with collecting(found):
+            chain += [(preset, use) for preset in library.preset_chain(name, use, found)]
+    return chain
+
+
+def _metadata_of(chain: list[tuple[Site, Origin]]) -> list[tuple[Any, Origin]]:
+    return [
+        (selection, preset.at(*path))
+        for preset, _ in chain
+        for path in _PRESET_METADATA
+        if (selection := dig(preset.data, path)) is not None
+    ]

@@ -12,6 +12,8 @@ from lhp.kinds.metadata import metadata_columns
 from lhp.model import Output, OutputKind
 from lhp.project.site import dig
 
+# Each key may hold the parts before its own too, as in `database: catalog.schema`.
+_LAST_SLOTS = {"table": 2, "schema": 1, "database": 1, "catalog": 0}
 _ILLEGAL_IN_NAME = re.compile(r"[./ \x00-\x1f\x7f]|^$|^.{256}")
 _TOKEN = re.compile(r"\$\{[^{}]*\}")
 _FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
@@ -56,43 +58,24 @@ def table_name(build: Build, section: str) -> str:
 
 def _name_parts(build: Build, section: str) -> list[str]:
     settings = build.spec[section]
-    given = {
-        k: names.split(settings[k])
-        for k in ("catalog", "schema", "database", "table")
-        if k in settings
-    }
-    for key, parts in given.items():
-        if any(_ILLEGAL_IN_NAME.search(_TOKEN.sub("x", part)) for part in parts):
-            advice = "Each part has 1 to 255 characters, without a dot, space or slash."
+    slots: dict[int, tuple[str, str]] = {}
+    for key, last_slot in _LAST_SLOTS.items():
+        parts = names.split(settings[key]) if key in settings else []
+        if len(parts) > last_slot + 1 or any(
+            _ILLEGAL_IN_NAME.search(_TOKEN.sub("x", p)) for p in parts
+        ):
+            advice = "Catalog, schema and table each have 1 to 255 characters, and no dot, space or slash."
             build.fail(actions.BAD_TABLE_NAME, section, key, name=settings[key], advice=advice)
-    table, database = given["table"], given.get("database", [])
-    schema = given.get("schema") or database[-1:]
-    prefix = (given.get("catalog") or database[:-1]) + schema
-    if database and [part.lower() for part in prefix[-len(database) :]] != [
-        p.lower() for p in database
-    ]:
-        first, second = "'database'", "'catalog' and 'schema'"
-        build.fail(
-            shape.CONFLICT, section, "database", first=first, second=second, advice="Remove it."
-        )
-    if prefix and not schema and len(table) == 1:
+        for slot, part in enumerate(parts, last_slot + 1 - len(parts)):
+            other_key, other = slots.setdefault(slot, (key, part))
+            if other.lower() != part.lower():
+                first, second = f"'{part}' in '{key}'", f"'{other}' in '{other_key}'"
+                build.fail(
+                    shape.CONFLICT, section, key, first=first, second=second, advice="Give it once."
+                )
+    if 0 in slots and 1 not in slots:
         build.fail(shape.MISSING_KEY, section, key="schema", advice="A catalog needs a schema.")
-    parts = prefix + table if len(table) == 1 else prefix[: max(0, 3 - len(table))] + table
-    if len(table) == 2 and not given.get("catalog") and len(database) < 2:
-        parts = database + table
-    if len(parts) > 3:
-        advice = "A name has at most three parts: catalog, schema and table."
-        build.fail(actions.BAD_TABLE_NAME, section, "table", name=".".join(parts), advice=advice)
-    if (
-        len(table) > 1
-        and schema
-        and schema[-1].lower() not in (p.lower() for p in table[:-1] + parts[:1])
-    ):
-        first, second = f"the table '{settings['table']}'", f"the schema '{schema[-1]}'"
-        build.fail(
-            shape.CONFLICT, section, "table", first=first, second=second, advice="Give it once."
-        )
-    return parts
+    return [slots[slot][1] for slot in sorted(slots)]
 
 
 def options(build: Build, *key: str) -> dict[str, str]:

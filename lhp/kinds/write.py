@@ -25,6 +25,10 @@ _ARGUMENTS = {
     "refresh_policy": "refresh_policy",
 }
 _SCHEMAS = {"table_schema": "schema", "override_schema": "override_schema"}
+_SHARED_BY_FLOWS = (
+    *("keys", "sequence_by", "stored_as_scd_type"),
+    *("track_history_column_list", "track_history_except_column_list"),
+)
 _MODE_KEYS = {
     "cdc": "cdc_config",
     "snapshot_cdc": "snapshot_cdc_config",
@@ -151,17 +155,16 @@ def _append_flows(build: Build) -> str:
 def _history(build: Build, key: str) -> dict[str, Any]:
     """The arguments that both kinds of CDC flow share, and the rest of the config as it is."""
     config = {name: value for name, value in build.spec[_TARGET][key].items() if value}
-    scd_type = config["stored_as_scd_type"] = config.pop(
-        "scd_type", config.get("stored_as_scd_type", 1)
-    )
-    for name in config:
-        if (name.startswith("track_history") and scd_type == 1) or (
-            name == "apply_as_truncates" and scd_type == 2
-        ):
+    chosen = config.pop("scd_type", config.get("stored_as_scd_type"))
+    scd_type = config["stored_as_scd_type"] = chosen or 1
+    other_type = "track_history" if scd_type == 1 else "apply_as_truncates"
+    for name in [name for name in config if name.startswith(other_type)]:
+        if chosen != 1:
             words = {"first": f"'{name}'", "second": f"SCD type {scd_type}"}
-            build.fail(
-                shape.CONFLICT, _TARGET, key, name, advice="Remove it, or change the type.", **words
-            )
+            advice = "Remove it, or set the other type."
+            build.fail(shape.CONFLICT, _TARGET, key, name, advice=advice, **words)
+        del config[name]
+        build.report(shape.IGNORED, _TARGET, key, name, key=name, advice="Type 1 keeps no history.")
     schema = (build.values["settings"] or {}).get("schema", "").upper()
     if scd_type == 2 and schema and not ("__START_AT" in schema and "__END_AT" in schema):
         build.report(actions.SCD2_COLUMNS, _TARGET, "table_schema")
@@ -173,12 +176,10 @@ def _history(build: Build, key: str) -> dict[str, Any]:
 
 def _cdc_flows(build: Build) -> str:
     arguments = _history(build, "cdc_config")
-    shared = ("keys", "sequence_by", "stored_as_scd_type")
-    shared += ("track_history_column_list", "track_history_except_column_list")  # type: ignore[assignment]
-    signature = str([arguments.get(name) for name in shared]).lower()
-    first, *more = arguments["sequence_by"]
-    arguments["sequence_by"] = Call("struct", (first, *more)) if more else first
-    if more:
+    signature = str([arguments.get(name) for name in _SHARED_BY_FLOWS]).lower()
+    # Even a list of one is a struct, which is the type of __START_AT in deployed tables.
+    if isinstance(arguments["sequence_by"], list):
+        arguments["sequence_by"] = Call("struct", tuple(arguments["sequence_by"]))
         build.script.imports.add("from pyspark.sql.functions import struct")
     build.values.update(
         flows=_flows(build, None if arguments["once"] else True), arguments=arguments

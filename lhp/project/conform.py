@@ -201,7 +201,7 @@ class _Node:
                 shape.MISPLACED_KEY, key=key, advice=f"The keys for this place are: {known}."
             )
         elif match := (
-            nearest(key, self.properties.keys() - siblings, cutoff=0.8)
+            nearest(key, (k for k in self.properties if siblings.get(k) is None), cutoff=0.8)
             or nearest(key, self.properties, cutoff=0.85)
         ):
             walk.report(shape.MISTYPED_KEY, key=key, match=match)

@@ -51,7 +51,8 @@ class Files:
                 if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                     limit = f"{MAX_FILE_BYTES // 1_000_000} MB"
                     raise Problem(codes.PAST_LIMIT(here, what="this file's size", limit=limit))
-                return file.read().decode("utf-8-sig").replace("\r\n", "\n")
+                text = file.read().decode("utf-8-sig")
+            return text.replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             here = here.at(line=error.object[: error.start].count(b"\n") + 1)
             raise Problem(codes.NOT_UTF8(here, path=path)) from None

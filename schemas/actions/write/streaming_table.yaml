@@ -28,7 +28,11 @@ properties:
           - [ignore_null_updates_column_list, ignore_null_updates_except_column_list]
           - [scd_type, stored_as_scd_type]
         properties:
-          sequence_by: {$ref: common#some_names, description: The columns that order the events of one key.}
+          sequence_by:
+            $ref: common#some_names
+            type: [string, array]
+            minLength: 1
+            description: 'The column, or the list of columns, that orders the events of one key.'
           scd_type: {enum: [1, 2], description: 'Type 1, the default, keeps the latest row. Type 2 keeps history.'}
           system_sequence_by: {$ref: common#name, description: The column that says when an event was recorded.}
           ignore_null_updates: {type: boolean, description: A null in an update keeps the old value.}

@@ -1,0 +1,1 @@
+project_defaults: {catalog: "${catalog}", schema: raw, tags: {team: data}}

@@ -1,0 +1,3 @@
+bundle: {name: every_kind}
+include: [resources/*.yml, resources/lhp/*.yml]
+targets: {dev: {default: true}, prod: {}}

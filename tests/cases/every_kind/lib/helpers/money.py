@@ -1,0 +1,2 @@
+def rounded(df):
+    return df

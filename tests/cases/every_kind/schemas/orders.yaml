@@ -1,0 +1,3 @@
+columns:
+  - {name: id, type: BIGINT, nullable: false, comment: The key}
+  - {name: at, type: TIMESTAMP}

@@ -1,0 +1,3 @@
+SELECT *
+FROM ${catalog}.core.orders
+WHERE key = '${secret:db/key}'

@@ -1,0 +1,5 @@
+dev:
+  catalog: dev
+  landing: /Volumes/${catalog}/raw/in
+secrets:
+  scopes: {db: dev_db}

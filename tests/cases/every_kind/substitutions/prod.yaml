@@ -1,0 +1,3 @@
+prod:
+  catalog: prod
+  landing: /Volumes/${catalog}/raw/in
