@@ -96,7 +96,7 @@ def _uses(origin: Origin | None) -> Iterator[tuple[str, Origin]]:
         yield "used here", origin
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Users' text cannot move the cursor or start a line of its own."""
     return "".join(c if c.isprintable() else " " if c == "\t" else repr(c)[1:-1] for c in text)
 
@@ -105,9 +105,9 @@ def _as_text(placed: _Placed, repeats: int) -> Iterator[str]:
     diagnostic, location = placed.diagnostic, placed.location
     colour = "red" if diagnostic.severity == "error" else "yellow"
     title = click.style(f"{diagnostic.severity} {diagnostic.code}", fg=colour, bold=True)
-    yield f"{title}: {click.style(_printable(diagnostic.message), bold=True)}"
+    yield f"{title}: {click.style(printable(diagnostic.message), bold=True)}"
     if location:
-        yield f"  --> {_printable(str(location))}"
+        yield f"  --> {printable(str(location))}"
     if location and location.source:
         start = (
             max(0, location.column - _SOURCE_WIDTH // 2)
@@ -115,7 +115,7 @@ def _as_text(placed: _Placed, repeats: int) -> Iterator[str]:
             else 0
         )
         source, number = (
-            _printable(location.source[start : start + _SOURCE_WIDTH]),
+            printable(location.source[start : start + _SOURCE_WIDTH]),
             f"{location.line:>4}",
         )
         indent = location.column - 1 - start
@@ -123,11 +123,11 @@ def _as_text(placed: _Placed, repeats: int) -> Iterator[str]:
         yield f"{number} | {source}"
         yield f"{' ' * len(number)} | {' ' * indent}{marks}"
     for label, place in placed.related:
-        yield f"  note: {_printable(f'{place}: {label}')}"
+        yield f"  note: {printable(f'{place}: {label}')}"
     if repeats:
         yield f"  note: and in {counted(repeats, 'other use')}"
     if diagnostic.hint:
-        yield f"  {click.style('help', fg='cyan')}: {_printable(diagnostic.hint)}"
+        yield f"  {click.style('help', fg='cyan')}: {printable(diagnostic.hint)}"
     yield ""
 
 

@@ -36,15 +36,15 @@ def analyse(root: Path, options: Options, progress: Progress | None = None) -> C
         tokens = Tokens.load(project, options.env)
     context = Context(project, tokens, options.include_tests, options.details)
     if not options.sandbox:
-        return _passes(context, options, progress)
-    shared = _passes(context, replace(options, code=False), progress)
+        return run_passes(context, options, progress)
+    shared = run_passes(context, replace(options, code=False), progress)
     own = sandbox.plan_sandbox(shared)
-    result = _passes(replace(context, sandbox=own, memo={}), options, None)
+    result = run_passes(replace(context, sandbox=own, memo={}), options, None)
     result.found += sandbox.check(own, shared, result)
     return result
 
 
-def _passes(context: Context, options: Options, progress: Progress | None) -> Compilation:
+def run_passes(context: Context, options: Options, progress: Progress | None) -> Compilation:
     compiled = units.compile_all(context, options, progress)
     if context.sandbox:
         compiled = [sandbox.within(context.sandbox, unit) for unit in compiled]

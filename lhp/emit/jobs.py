@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -44,6 +45,8 @@ def plan_jobs(
     found: list[Diagnostic],
 ) -> dict[str, Job]:
     """The jobs by resource key. `parents` holds every pipeline that has code."""
+    # The project's name becomes part of a file's name and of a resource key.
+    project = re.sub(r'[/\\<>:"|?*${}\x00-\x1f]+|^\.', "_", project)
     first = {flowgroup.pipeline: flowgroup for flowgroup in reversed(flowgroups)}
     for pipeline in parents:
         found += platform.usable_key(pipeline_key(pipeline), first[pipeline].origin.at("pipeline"))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lhp.expand.jinja import Scope
 
 _FAMILIES = ("load", "transform", "write", "test")
-_TYPE_KEYS = {
+TYPE_KEYS = {
     "load": ("source", "type"),
     "transform": ("transform_type",),
     "write": ("write_target", "type"),
@@ -43,9 +43,9 @@ def build_action(site: Site, parameters: Scope | None, script: Script) -> Build 
         return None
     kinds = action_kinds()
     extra = ("sink",) if family == "write" else ()
-    kind = _choice(site, _TYPE_KEYS[family], kinds.get(family, ()) + extra)
+    kind = _choice(site, TYPE_KEYS[family], kinds.get(family, ()) + extra)
     if kind == "sink":
-        family, kind = kind, _choice(site, _TYPE_KEYS[kind], kinds[kind])
+        family, kind = kind, _choice(site, TYPE_KEYS[kind], kinds[kind])
     if family != "load" and isinstance(source := site.data.get("source"), dict):
         view = source.get("view") or source.get("source") or source
         site = Site(site.data | {"source": view}, site.origin, site.tokens, site.layers)

@@ -76,7 +76,7 @@ class _Node:
         self.typed: bool = schema.get("x-typed", False)
         self.choices = {str(choice).lower(): choice for choice in schema.get("enum", ())}
         self.takes_text = not self.choices and (not self.types or "string" in self.types)
-        self.is_plain = self.takes_text and "boolean" not in self.types
+        self.is_plain = self.takes_text and not self.types & {"boolean", "integer"}
         self.text: TextKind = schema.get("x-text", "name" if self.takes_text else "setting")
         if not self.types and "x-text" not in schema and not self.choices:
             self.text = "free" if self.typed else "raw"
