@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from lhp.cli.report import _printable as printable
+from lhp.cli.report import printable as printable
 
 
 def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

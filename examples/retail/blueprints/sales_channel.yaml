@@ -13,6 +13,7 @@ flowgroups:
   - pipeline: retail_bronze
     flowgroup: land_orders_%{channel}
     use_template: ingest_files
+    presets: [bronze]
     template_parameters:
       table: orders_%{channel}
       columns: schemas/orders.yaml

@@ -1,6 +1,5 @@
 name: ingest_files
 description: Loads each new file of a landing folder into a bronze table.
-presets: [bronze]
 
 parameters:
   - name: table

@@ -1,5 +1,6 @@
 pipeline: retail_bronze
 use_template: ingest_files
+presets: [bronze]
 
 flowgroups:
   - flowgroup: land_customers
