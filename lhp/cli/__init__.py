@@ -58,4 +58,7 @@ def main() -> None:
     gc.set_threshold(1_000_000, 10, 10)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    cli(prog_name="lhp")
+    try:
+        cli(prog_name="lhp")
+    finally:
+        gc.freeze()  # Python would otherwise go through them all once more as it exits

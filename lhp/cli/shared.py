@@ -197,6 +197,5 @@ def write_plan(
                 say(f"{label:8}{path}")
     counts = [f"{len(paths):,} {label}" for label, paths in groups.items() if paths]
     counts += [f"{changes.unchanged:,} unchanged"] if changes.unchanged else []
-    say(
-        f"{'Would generate' if dry_run else 'Generated'} {what}. Files: {', '.join(counts) or 'none'}."
-    )
+    verb = "Would generate" if dry_run else "Generated"
+    say(f"{verb} {what}. Files: {', '.join(counts) or 'none'}.")

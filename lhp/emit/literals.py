@@ -10,6 +10,7 @@ import keyword
 import math
 import re
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from lhp.model import Call, Code, Secret, SecretText
@@ -17,11 +18,9 @@ from lhp.model import Call, Code, Secret, SecretText
 WIDTH = 88
 SQL_ESCAPE = "_sql_text"
 
-_NEEDS_ESCAPE = re.compile(r'["\\]')
-
 
 def string(text: str) -> str:
-    if text.isprintable() and not _NEEDS_ESCAPE.search(text):
+    if '"' not in text and "\\" not in text and text.isprintable():
         return f'"{text}"'
     quote = "'" if text.count('"') > text.count("'") else '"'
     return quote + _escaped(text).replace(quote, "\\" + quote) + quote
@@ -39,7 +38,8 @@ def _escaped(text: str) -> str:
 def block_string(text: str) -> str:
     """Several lines, with their own indentation and nothing added."""
     body = "\n".join(map(_escaped, text.split("\n")))
-    body = re.sub(r'"(?=""|"?\Z)', r'\\"', body)
+    if '"' in body:
+        body = re.sub(r'"(?=""|"?\Z)', r'\\"', body)
     return f'"""\\\n{body}"""'
 
 
@@ -50,22 +50,22 @@ def _lookup(secret: Secret) -> Call:
 
 def _parts(value: Any) -> tuple[str, list[tuple[str, Any]], str] | str:
     """An atom's text, or a bracket's opening, labelled items and closing."""
+    if isinstance(value, Call):
+        items = [("", item) for item in value.args]
+        if all(map(_is_argument_name, value.kwargs)):
+            items += [(f"{key}=", item) for key, item in value.kwargs.items()]
+        else:
+            items.append(("**", value.kwargs))
+        return f"{value.function}(", items, ")"
+    if isinstance(value, dict):
+        return "{", [(f"{string(key)}: ", item) for key, item in value.items()], "}"
+    if isinstance(value, list):
+        return "[", [("", item) for item in value], "]"
     if isinstance(value, SecretText):
         pieces = [_lookup(part) if isinstance(part, Secret) else part for part in value.parts]
         return _parts(pieces[0] if len(pieces) == 1 else Call('"".join', (pieces,)))
     if isinstance(value, str):
         return string(value)
-    if isinstance(value, dict):
-        return "{", [(f"{string(key)}: ", item) for key, item in value.items()], "}"
-    if isinstance(value, list):
-        return "[", [("", item) for item in value], "]"
-    if isinstance(value, Call):
-        items = [("", item) for item in value.args]
-        if all(k.isascii() and k.isidentifier() and not keyword.iskeyword(k) for k in value.kwargs):
-            items += [(f"{key}=", item) for key, item in value.kwargs.items()]
-        else:
-            items.append(("**", value.kwargs))
-        return f"{value.function}(", items, ")"
     if isinstance(value, Code):
         return value.text
     if isinstance(value, date):
@@ -75,12 +75,9 @@ def _parts(value: Any) -> tuple[str, list[tuple[str, Any]], str] | str:
     return repr(value)
 
 
-def flat(value: Any) -> str:
-    parts = string(value) if type(value) is str else _parts(value)
-    if isinstance(parts, str):
-        return parts
-    opening, items, closing = parts
-    return opening + ", ".join([label + flat(item) for label, item in items]) + closing
+@lru_cache(maxsize=1024)
+def _is_argument_name(key: str) -> bool:
+    return key.isascii() and key.isidentifier() and not keyword.iskeyword(key)
 
 
 def fits(line: str, room: int) -> bool:
@@ -90,32 +87,26 @@ def fits(line: str, room: int) -> bool:
 
 def layout(prefix: str, value: Any, indent: int, suffix: str = "") -> str:
     """`prefix`, the value and `suffix`, for a line that already has its indentation."""
-    line = prefix + flat(value) + suffix
-    if fits(line, WIDTH - indent):
-        return line
     parts = _parts(value)
-    if isinstance(parts, str) or not parts[1]:
-        return line
+    if isinstance(parts, str):
+        return prefix + parts + suffix
     opening, items, closing = parts
-    inner = " " * (indent + 4)
-    lines = [
-        inner
-        + (
-            label + string(item) + ","
-            if type(item) is str
-            else layout(label, item, indent + 4, ",")
-        )
+    # An item that does not fit on a line of its own cannot fit on this one either.
+    texts = [
+        label + string(item) if type(item) is str else layout(label, item, indent + 4, ",")[:-1]
         for label, item in items
     ]
-    return "\n".join([prefix + opening, *lines, " " * indent + closing + suffix])
+    line = prefix + opening + ", ".join(texts) + closing + suffix
+    if not texts or (fits(line, WIDTH - indent) and "\n" not in line):
+        return line
+    margin = "\n" + " " * indent
+    inner = margin + "    "
+    return f"{prefix}{opening}{inner}{f',{inner}'.join(texts)},{margin}{closing}{suffix}"
 
 
 def assignment(name: str, value: Any, indent: int = 4) -> str:
     line = layout(f"{name} = ", value, indent)
-    if (
-        "\n" not in line
-        and len(line) > WIDTH - indent
-        and fits(atom := flat(value), WIDTH - indent - 4)
-    ):
+    atom = line[len(name) + 3 :]
+    if len(line) > WIDTH - indent and "\n" not in line and fits(atom, WIDTH - indent - 4):
         return f"{name} = (\n{' ' * (indent + 4)}{atom}\n{' ' * indent})"
     return line

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, Template, Undefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Template, Undefined
 
+from lhp import __version__
 from lhp.emit import literals, markers, snippets
 from lhp.graph import order
 from lhp.kinds.build import Build, Script
@@ -24,19 +25,8 @@ def _statement(indent: int, start: str, /, *args: Any, **kwargs: Any) -> str:
 
 
 def _run_sql(query: str) -> str:
-    if (
-        type(query) is not str
-        or not literals.fits(query, literals.WIDTH - 24)
-        or "\n" in query.strip()
-    ):
-        is_block = type(query) is str and "\n" in query.strip()
-        value = Code(literals.block_string(query)) if is_block else query
-        assignment = (
-            f"query = {value.text}"
-            if isinstance(value, Code)
-            else literals.assignment("query", value)
-        )
-        return f"{assignment}\n    df = spark.sql(query)"
+    if type(query) is str and "\n" in query.strip():
+        return f"query = {literals.block_string(query)}\n    df = spark.sql(query)"
     return _statement(4, "df = spark.sql", query)
 
 
@@ -47,6 +37,7 @@ def _environment(use_black: bool) -> Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"lhp-{__version__}-%s.cache"),
     )
     environment.globals.clear()
     environment.filters |= {
