@@ -5,8 +5,8 @@ properties:
   project_defaults: {$ref: pipeline_config#settings, description: Settings for every pipeline.}
 $defs:
   value: {x-typed: true}
-  objects: {type: array, items: {type: object, x-typed: true}}
-  object: {type: object, x-typed: true}
+  object: {type: object, additionalProperties: {$ref: pipeline_config#value}}
+  objects: {type: array, items: {$ref: pipeline_config#object}}
   settings:
     type: object
     x-passes: true
@@ -34,7 +34,10 @@ $defs:
           additionalProperties: {$ref: pipeline_config#value}
       event_log:
         type: [object, boolean]
-        additionalProperties: {type: string}
+        properties:
+          name: {$ref: common#name, description: The table's name.}
+          catalog: {$ref: common#name, description: By default the pipeline's.}
+          schema: {$ref: common#name, description: By default the pipeline's.}
         description: Replaces the project's event log. `false` turns it off.
       environment:
         type: object

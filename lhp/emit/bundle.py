@@ -1,4 +1,4 @@
-"""The bundle resource of a pipeline."""
+"""The bundle resource of a pipeline, and the files that hold resources."""
 
 from __future__ import annotations
 
@@ -6,25 +6,30 @@ from typing import Any
 
 from lhp.emit import markers, yaml_text
 from lhp.project.resources import GENERATED_RESOURCES
+from lhp.project.resources import pipeline_key as pipeline_key
 
 
-def pipeline_key(pipeline: str) -> str:
-    """Deployed tables hang on this key, so the rule never changes."""
-    return f"{pipeline}_pipeline"
+def local_path(path: str) -> str:
+    """A path from the project's root, as a file in resources/lhp/ must spell it."""
+    return f"../../{path}"
 
 
 def pipeline_resource(
-    pipeline: str, settings: dict[str, Any], code_folder: str, event_log: dict[str, Any] | None
+    pipeline: str,
+    settings: dict[str, Any],
+    code_folder: str,
+    event_log: dict[str, str] | None,
+    wheel: str | None,
 ) -> dict[str, Any]:
-    """`code_folder` holds a folder for each pipeline, and is relative to the bundle's root."""
+    """`code_folder` holds a folder for each pipeline. It and `wheel` are paths from the root."""
     code_root = f"${{workspace.file_path}}/{code_folder}".rstrip("/")
-    own = dict(settings)
+    own = {key: value for key, value in settings.items() if key not in ("packaging", "event_log")}
     resource = {
         "name": pipeline_key(pipeline),
         "catalog": own.pop("catalog"),
         "schema": own.pop("schema"),
+        "serverless": own.pop("serverless", True),
     }
-    resource["serverless"] = own.pop("serverless", True)
     edition, clusters = own.pop("edition", "ADVANCED"), own.pop("clusters", None)
     if resource["serverless"] is not True:
         resource |= {"edition": _word(edition)} | ({"clusters": clusters} if clusters else {})
@@ -35,16 +40,16 @@ def pipeline_resource(
     ]
     resource["root_path"] = f"{code_root}/{pipeline}"
     resource["configuration"] = {"bundle.sourcePath": code_root, **own.pop("configuration", {})}
-    log = own.pop("event_log", True)
-    if log is True and event_log:
-        name = f"{event_log['name_prefix']}{pipeline}{event_log['name_suffix']}"
-        log = {"name": name, "schema": event_log["schema"], "catalog": event_log["catalog"]}
-    if isinstance(log, dict):
-        resource["event_log"] = log
+    if event_log:
+        resource["event_log"] = event_log
+    if wheel:
+        # The deploy uploads a local wheel, and points the dependency at the copy.
+        environment = own.get("environment", {})
+        dependencies = [*environment.get("dependencies", ()), local_path(wheel)]
+        own["environment"] = environment | {"dependencies": dependencies}
     for key in ("continuous", "photon"):
         if not own.get(key):
             own.pop(key, None)
-    own.pop("packaging", None)
     return resource | own
 
 
@@ -52,11 +57,19 @@ def _word(value: str) -> str:
     return value if "${" in value else value.upper()
 
 
+def resource_path(kind: str, name: str, env: str) -> str:
+    return f"{GENERATED_RESOURCES}/" + ".".join(filter(None, (name, env, kind, "yml")))
+
+
 def resource_file(
     kind: str, name: str, key: str, body: dict[str, Any], env: str
 ) -> tuple[str, str]:
-    """The path and text of a `pipeline` or `job`, defined for one target or, without `env`, for all."""
-    file = ".".join(filter(None, (name, env, kind, "yml")))
-    data: dict[str, Any] = {"resources": {f"{kind}s": {key: body}}}
-    text = yaml_text.dump({"targets": {env: data}} if env else data)
-    return f"{GENERATED_RESOURCES}/{file}", markers.header(file, env=env) + text
+    """The path and text of a `pipeline` or `job`, for one target or, without `env`, for all."""
+    return target_file(kind, name, {"resources": {f"{kind}s": {key: body}}}, env)
+
+
+def target_file(kind: str, name: str, settings: dict[str, Any], env: str) -> tuple[str, str]:
+    """The path and text of a file with any of the bundle's settings."""
+    path = resource_path(kind, name, env)
+    text = yaml_text.dump({"targets": {env: settings}} if env else settings)
+    return path, markers.header(path.removeprefix(f"{GENERATED_RESOURCES}/"), env=env) + text
