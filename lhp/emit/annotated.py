@@ -39,7 +39,7 @@ def dump(data: Any, comments: Mapping[KeyPath, str]) -> str:
     return "\n".join(lines)
 
 
-def _lines(node: yaml.Node, path: KeyPath) -> Iterator[tuple[KeyPath, int]]:
+def _lines(node: Any, path: KeyPath) -> Iterator[tuple[KeyPath, int]]:
     yield path, node.start_mark.line
     if isinstance(node, yaml.MappingNode):
         for key, value in node.value:
