@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 # A token's braces may hold dots, as in ${var.catalog}.
 _PART = re.compile(r"((?:`(?:[^`]|``)*`|\$\{[^{}]*\}|[^.])*)\.")
@@ -13,10 +13,13 @@ _PLAIN = re.compile(r"(?!\d+$)(?:[A-Za-z0-9_]|\$\{[^{}]*\})+")
 
 def split(name: str) -> list[str]:
     """The parts of a name, without backticks or surrounding space."""
+    if name.isidentifier():
+        return [name]
     parts = [part.strip() for part in _PART.findall(name + ".")]
     return [p[1:-1].replace("``", "`") if len(p) > 1 and p[0] == p[-1] == "`" else p for p in parts]
 
 
+@lru_cache(maxsize=1024)
 def quote(part: str) -> str:
     return part if _PLAIN.fullmatch(part) else "`" + part.replace("`", "``") + "`"
 
@@ -25,7 +28,7 @@ def join(parts: Iterable[str]) -> str:
     return ".".join(map(quote, parts))
 
 
-@cache
+@lru_cache(maxsize=2**18)
 def canonical(name: str) -> str:
     """The form in which two spellings of one name are equal."""
     name = name.lower()

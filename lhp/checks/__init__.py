@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from lhp.checks import identity, reads, streams, writers
+from lhp.checks import identity, quarantine, reads, streams, writers
 from lhp.codes import order
 from lhp.graph.link import Graph
 from lhp.model import Diagnostic, Flowgroup
@@ -29,9 +29,11 @@ def check(
         *identity.flows(graph),
         *writers.check(graph, incomplete),
         *reads.missing(graph, incomplete),
+        *reads.misspelt_dependencies(graph),
         *reads.doubts(graph),
         *reads.cycles(graph),
         *streams.check(graph),
+        *quarantine.check(graph),
     ]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from lhp.codes import order as codes
 from lhp.diagnostics import nearest, suggest
@@ -57,7 +57,19 @@ def missing(graph: Graph, incomplete: Collection[str]) -> Iterator[Diagnostic]:
             # `orders` beside the view `v_orders` is no slip.
             alike = [choice for choice in choices if choice.startswith(name[:2])]
             if match := nearest(name, alike, cutoff=0.85):
-                yield codes.LIKELY_VIEW(origin, name=read.name, match=match)
+                yield codes.LIKELY_SLIP(origin, name=read.name, match=match)
+
+
+def misspelt_dependencies(graph: Graph) -> Iterator[Diagnostic]:
+    """A slip in `depends_on` loses the very edge that it was written for."""
+    unmatched = (link for link in graph.links if link[1].role == "declared" and not link[2])
+    for index, read, _ in islice(unmatched, _SUGGESTIONS):
+        action = graph.actions[index]
+        name = graph.qualified(read.name, action.pipeline)
+        schema, _dot, leaf = name.rpartition(".")
+        beside = [t.rpartition(".")[2] for t in graph.tables if t.rpartition(".")[0] == schema]
+        if match := nearest(leaf, beside, cutoff=0.85):
+            yield codes.LIKELY_SLIP(action.origin_of(read), name=read.name, match=match)
 
 
 def _is_private_elsewhere(graph: Graph, writers: list[int], pipeline: str) -> bool:

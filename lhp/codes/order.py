@@ -47,9 +47,9 @@ FOREIGN_VIEW = Rule(
     "'{name}' exists only inside the pipeline '{owner}'",
     "Only a published table crosses pipelines. Write one in '{owner}' and read that.",
 )
-LIKELY_VIEW = Rule(
+LIKELY_SLIP = Rule(
     "DEP-105",
-    "A name is close to that of a view",
+    "An unknown name is close to a known one",
     "no action produces '{name}', so it counts as a table outside the project",
     "Did you mean '{match}'?",
     "warning",

@@ -51,12 +51,16 @@ def as_bytes(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
+def _full(root: Path, path: str) -> str:
+    return path if os.path.isabs(path) else f"{root}/{path}"
+
+
 def compare(root: Path, plan: Plan) -> Changes:
     """What `write` would do. Raises `Problem` if that would replace a file that a person wrote."""
     changes, refusals = Changes(), []
     for path, content in plan.files.items():
         try:
-            with open(os.path.join(root, path), "rb", buffering=0) as file:
+            with open(_full(root, path), "rb", buffering=0) as file:
                 old = file.readall()
         except FileNotFoundError:
             changes.added.append(path)
@@ -115,15 +119,11 @@ def write(root: Path, plan: Plan) -> Changes:
             _remove(root, [path for path in changes.removed if path.endswith(_TEMPORARY)])
             changes.removed = [path for path in changes.removed if not path.endswith(_TEMPORARY)]
             pending = {*changes.added, *changes.changed}
-            _replace({os.path.join(root, p): c for p, c in plan.files.items() if p in pending})
+            _replace({_full(root, p): c for p, c in plan.files.items() if p in pending})
             # Resources go first, so that none is left that points at deleted code.
             _remove(root, sorted(changes.removed, key=lambda path: not path.endswith(".yml")))
     except OSError as error:
-        path = (
-            str(error.filename or "the output")
-            .removeprefix(f"{root}{os.sep}")
-            .removesuffix(_TEMPORARY)
-        )
+        path = str(error.filename or "the output").removeprefix(f"{root}/").removesuffix(_TEMPORARY)
         raise Problem(codes.UNWRITABLE(None, path=path, reason=error.strerror)) from None
     return changes
 

@@ -50,6 +50,16 @@ class Draft:
     actions: list[tuple[Site, Scope | None]] = field(default_factory=list)
     """An action from a template has the parameters with which to render its SQL file."""
 
+    def selected_metadata(self, own: Any, action: Site) -> dict[str, Origin]:
+        """Selections add up, and `false` undoes those before it. `own` is the action's."""
+        selected: dict[str, Origin] = {}
+        for selection, origin in (*self.metadata, (own, action.at("operational_metadata"))):
+            if selection is False:
+                selected.clear()
+            elif isinstance(selection, list):
+                selected |= dict.fromkeys(selection, origin)
+        return selected
+
 
 def entries(
     document: Any, origin: Origin, library: Library, found: list[Diagnostic]

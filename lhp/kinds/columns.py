@@ -33,12 +33,14 @@ def ddl(build: Build, text: str, *key: str, comments: bool = False) -> str:
         if isinstance(resolved, SecretText):
             build.fail(expansion.EXPOSED_SECRET, *key, key=key[-1])
         return str(resolved)
-    # What holds a token is not kept, since looking one up is how we learn that it was used.
-    if (path, comments) not in context.memo or "{" in content:
-        context.memo[path, comments] = _columns_ddl(
-            build, build.data_file(*key, path=path), comments
-        )
-    return str(context.memo[path, comments])
+    if known := context.memo.get((path, comments)):
+        return str(known)
+    warnings = len(build.script.found)
+    result = _columns_ddl(build, build.data_file(*key, path=path), comments)
+    # Each use must report its own warnings, and look up its own tokens.
+    if len(build.script.found) == warnings and "{" not in content:
+        context.memo[path, comments] = result
+    return result
 
 
 def _columns_ddl(build: Build, site: Site, comments: bool) -> str:

@@ -10,7 +10,6 @@ from lhp.codes import actions, expansion, files
 from lhp.diagnostics import Problem, suggest
 from lhp.expand import python_text
 from lhp.kinds.build import Build
-from lhp.model import Origin
 from lhp.project.site import TextProblem
 
 FUNCTIONS_IMPORT = "from pyspark.sql import functions as F"
@@ -35,17 +34,10 @@ def defined_columns(build: Build) -> dict[str, Any]:
 
 def metadata_columns(build: Build, source_table: str = "") -> list[tuple[str, str]]:
     """The name and Python expression of each column to add to the action's result."""
-    selections = build.script.draft.metadata
-    if (own := build.spec.get("operational_metadata")) is not None:
-        selections = [*selections, (own, build.site.at("operational_metadata"))]
-    if not selections or own is False:
+    own = build.spec.get("operational_metadata")
+    if own is None and not build.script.draft.metadata:
         return []
-    selected: dict[str, Origin] = {}
-    for selection, origin in selections:
-        if selection is False:
-            selected.clear()
-        elif selection is not True:
-            selected |= dict.fromkeys(selection, origin)
+    selected = build.script.draft.selected_metadata(own, build.site)
     defined = defined_columns(build)
     columns = []
     for name in sorted(selected):

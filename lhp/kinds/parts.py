@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from lhp import names
@@ -44,27 +45,13 @@ def reader(streaming: bool | None) -> str:
 def table_name(build: Build, section: str) -> str:
     """The name that `catalog`, `schema`, `database` and `table` give, quoted where needed."""
     settings = build.spec[section]
-    key = (
-        settings.get("catalog"),
-        settings.get("schema"),
-        settings.get("database"),
-        settings["table"],
-    )
-    if key not in build.context.memo:
-        build.context.memo[key] = names.join(_name_parts(build, section))
-    name: str = build.context.memo[key]
-    return name
-
-
-def _name_parts(build: Build, section: str) -> list[str]:
-    settings = build.spec[section]
     slots: dict[int, tuple[str, str]] = {}
     for key, last_slot in _LAST_SLOTS.items():
-        parts = names.split(settings[key]) if key in settings else []
-        if len(parts) > last_slot + 1 or any(
-            _ILLEGAL_IN_NAME.search(_TOKEN.sub("x", p)) for p in parts
-        ):
-            advice = "Catalog, schema and table each have 1 to 255 characters, and no dot, space or slash."
+        if key not in settings:
+            continue
+        parts = _legal_parts(settings[key])
+        if not 0 < len(parts) <= last_slot + 1:
+            advice = "A name has up to three parts, each without a dot, space or slash."
             build.fail(actions.BAD_TABLE_NAME, section, key, name=settings[key], advice=advice)
         for slot, part in enumerate(parts, last_slot + 1 - len(parts)):
             other_key, other = slots.setdefault(slot, (key, part))
@@ -75,7 +62,14 @@ def _name_parts(build: Build, section: str) -> list[str]:
                 )
     if 0 in slots and 1 not in slots:
         build.fail(shape.MISSING_KEY, section, key="schema", advice="A catalog needs a schema.")
-    return [slots[slot][1] for slot in sorted(slots)]
+    return names.join([slots[slot][1] for slot in sorted(slots)])
+
+
+@lru_cache(maxsize=1024)
+def _legal_parts(name: str) -> list[str]:
+    """Empty if Unity Catalog would refuse one."""
+    parts = names.split(name)
+    return [] if any(_ILLEGAL_IN_NAME.search(_TOKEN.sub("x", part)) for part in parts) else parts
 
 
 def options(build: Build, *key: str) -> dict[str, str]:

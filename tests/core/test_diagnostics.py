@@ -60,6 +60,10 @@ def test_each_code_has_one_meaning():
         ([sql("a", "SELECT * FROM a")], ["DEP-001"]),
         ([sql("a", "SELECT * FROM main.sales.t"), write("t", "a", "materialized_view")], []),
         ([load("v_orders", readMode="batch"), sql("a", "SELECT * FROM v_orderz")], ["DEP-105"]),
+        (
+            [load("v"), write("orders", "v"), load("w", depends_on=["main.sales.order"])],
+            ["DEP-105"],
+        ),
         # What only follows from another problem is not reported.
         ([load("v", source={"type": "detla"}), write("t", "v")], ["VAL-006"]),
         ([load("v") | {"target": None, "targte": "v"}, write("t", "v")], ["VAL-101"]),
@@ -101,14 +105,44 @@ def test_the_report_shows_the_line(project):
 @pytest.mark.parametrize(
     ("file", "old", "new", "expected"),
     [
-        ("templates/ingest.yaml", "format:", "fromat:", [("templates/ingest.yaml", 10), ("pipelines/ingest.yaml", 2)]),
-        ("presets/raw.yaml", "table_properties", "table_propertis", [("presets/raw.yaml", 7), ("pipelines/ingest.yaml", 3)]),
-        ("blueprints/site.yaml", "use_template: ingest", "use_template: x", [("blueprints/site.yaml", 6), ("pipelines/north.yaml", 1)]),
-        ("sql/orders.sql", "${catalog}", "${catalgo}", [("sql/orders.sql", 2), ("pipelines/serve.yaml", 6)]),
-        ("lib/helpers/money.py", "return df", "return df)", [("lib/helpers/money.py", 2), ("pipelines/refine.yaml", 50)]),
-        ("pipelines/serve.yaml", "${catalog}.out.merged", "${nope}.out.merged", [("pipelines/serve.yaml", 60)]),
+        (
+            "templates/ingest.yaml",
+            "format:",
+            "fromat:",
+            [("templates/ingest.yaml", 10), ("pipelines/ingest.yaml", 2)],
+        ),
+        (
+            "presets/raw.yaml",
+            "table_properties",
+            "table_propertis",
+            [("presets/raw.yaml", 7), ("pipelines/ingest.yaml", 3)],
+        ),
+        (
+            "blueprints/site.yaml",
+            "use_template: ingest",
+            "use_template: x",
+            [("blueprints/site.yaml", 6), ("pipelines/north.yaml", 1)],
+        ),
+        (
+            "sql/orders.sql",
+            "${catalog}",
+            "${catalgo}",
+            [("sql/orders.sql", 2), ("pipelines/serve.yaml", 6)],
+        ),
+        (
+            "lib/helpers/money.py",
+            "return df",
+            "return df)",
+            [("lib/helpers/money.py", 2), ("pipelines/refine.yaml", 50)],
+        ),
+        (
+            "pipelines/serve.yaml",
+            "${catalog}.out.merged",
+            "${nope}.out.merged",
+            [("pipelines/serve.yaml", 60)],
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_fault_points_at_its_definition_and_its_use(every_kind, file, old, new, expected):
     every_kind.write({file: every_kind.read(file).replace(old, new)})
     assert places(found(every_kind)[0]) == expected
