@@ -20,7 +20,7 @@ class Rule:
     severity: Severity = "error"
 
     def __call__(
-        self, origin: Origin | None, /, notes: Iterable[Note] = (), **words: object
+        self, origin: Origin | None, notes: Iterable[Note] = (), /, **words: object
     ) -> Diagnostic:
         message, hint = self.message.format(**words), self.hint.format(**words).strip()
         return Diagnostic(f"LHP-{self.code}", self.severity, message, hint, origin, tuple(notes))

@@ -159,7 +159,7 @@ class _Node:
                 return self.conform(yaml_reader.parse(text, "")[0], walk)
         if "array" in self.types:
             return [text] if word else []
-        return {} if "object" in self.types and not word else text
+        return self.conform({}, walk) if "object" in self.types and not word else text
 
     def conform_mapping(self, value: dict[str, Any], walk: _Walk) -> dict[str, Any]:
         result = self.defaults.copy()
