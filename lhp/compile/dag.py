@@ -7,16 +7,16 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from lhp import checks
 from lhp.checks import platform
 from lhp.codes import expansion
 from lhp.compile.orchestration import planned_jobs
 from lhp.compile.result import Compilation
 from lhp.diagnostics import Problem, suggest
-from lhp.emit import markers, reports, yaml_text
+from lhp.emit import drawings, markers, reports, yaml_text
 from lhp.emit.writer import Sweep
 from lhp.graph.link import Graph
 from lhp.model import Action
+from lhp.project.locate import Locator
 from lhp.project.resources import GENERATED_RESOURCES
 
 
@@ -35,16 +35,14 @@ def plan_dag(
     if trust_depends_on:
         result.relink(_trusting)
     graph = _chosen(result, blueprint)
-    report = reports.summary(graph, checks.doubts_in(result.diagnostics))
+    report = reports.summary(graph, Locator(result.project.files))
     files = {}
     if "text" in formats:
         files["pipeline_dependencies.txt"] = reports.as_text(report)
     if "json" in formats:
-        files["pipeline_dependencies.json"] = reports.as_json(report)
+        files["pipeline_dependencies.json"] = drawings.json_text(report)
     if "dot" in formats:
-        flowgroups = graph.roll_up(lambda action: f"{action.pipeline}.{action.flowgroup}")
-        files["pipeline_dependencies.dot"] = reports.as_dot("pipeline", graph.pipelines)
-        files["flowgroup_dependencies.dot"] = reports.as_dot("flowgroup", flowgroups)
+        files |= reports.as_dots(graph)
     result.plan.files |= {f"{folder}/{name}": text for name, text in files.items()}
     if "job" in formats:
         if not include_tests and not _tests_are_deployed(result):
@@ -67,7 +65,7 @@ def _trusting(action: Action) -> Action:
 
 
 def _tests_are_deployed(result: Compilation) -> bool:
-    """Whether `generate` has written a pipeline that has only tests, which the job must then run."""
+    """Whether `generate` has written a pipeline of tests alone, which the job must then run."""
     files = result.project.files.walk(GENERATED_RESOURCES)
     return any(
         re.fullmatch(rf"{GENERATED_RESOURCES}/{re.escape(name)}(\.[^.]+)?\.pipeline\.yml", path)

@@ -5,11 +5,13 @@ from typing import Any
 
 import click
 
-from lhp.cli import shared
+from lhp.cli import selection, shared
 
 
 @click.command("generate")
-@shared.env_option(required=True)
+@shared.env_option(help="The environment, which names a file in substitutions/ and a target.")
+@selection.config_option
+@selection.catalog_option
 @shared.compile_options
 @click.option(
     "-o", "--output", metavar="FOLDER", help="Where the code goes, by default generated/<env>."
@@ -19,18 +21,20 @@ from lhp.cli import shared
 @click.option("-f", "--force", is_flag=True, hidden=True)
 def command(**given: Any) -> None:
     """Write the pipelines' code and the bundle's resources."""
-    root = shared.project_root()
+    selection.check_front_end(given)
+    if not given["config"] and not given["env"]:
+        raise click.UsageError("Missing option '-e' / '--env'.")
+    if given["config"] and not given["catalog"] and not given["no_bundle"]:
+        raise click.UsageError("The bundle needs --catalog. For the code alone, pass --no-bundle.")
+    root, given["env"] = selection.root_of(given["config"]), given["env"] or "dev"
     given["output"] = shared.from_root(given["output"], root, exists=False)
     outputs = (given["output"],) if given["output"] else ()
     shared.run_or_watch(root, lambda: _generate(root, given), given["watch"], outputs)
 
 
 def _generate(root: Path, given: dict[str, Any]) -> None:
-    from lhp.compile import compile_project
-
     options = shared.compile_options_of(root, given, output=given["output"])
-    with shared.progress_bar() as progress:
-        result = compile_project(root, options, progress)
+    result = selection.compiled(root, options, given)
     shared.judge(result, strict=given["strict"], everything=given["show_details"])
     what = f"{shared.counted(len(result.chosen), 'pipeline')} for {options.env}"
     shared.write_plan(

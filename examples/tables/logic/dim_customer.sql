@@ -1,0 +1,2 @@
+SELECT customer_id, name, region, phone
+FROM bronze.customers

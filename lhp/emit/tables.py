@@ -1,0 +1,236 @@
+"""The Lakeflow code of a table in a table config.
+
+Each run gives a table a batch of rows, which its strategy applies. Lakeflow takes a batch into a
+streaming table only through a flow that runs once, so such a flow has a new name in each update.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from lhp import names
+from lhp.codes import shape
+from lhp.codes import tables as codes
+from lhp.diagnostics import Problem
+from lhp.emit import literals, markers
+from lhp.emit.python import template
+from lhp.expand.python_text import parse
+from lhp.graph.link import Graph
+from lhp.kinds.table import STREAMED, TableBuild, is_scd, mode_of
+from lhp.model import Call, Code, Diagnostic, Origin, Secret, SecretText
+from lhp.project.site import dig
+from lhp.project.table_config import Table, TableConfig
+
+DELETED, LOADED_AT = "_is_deleted", "_lhp_loaded_at"
+
+_CSV = {"header": "true", "inferSchema": "true"}
+_IN_LOGIC = "Read it in a .py logic file instead."
+
+
+def refusal(table: Table, *key: str, what: str, advice: str) -> Diagnostic:
+    return codes.NOT_IN_LAKEFLOW(table.origin.at(*key), table=table.name, what=what, advice=advice)
+
+
+def check_reads(builds: Sequence[TableBuild], actual: Graph) -> Iterator[Diagnostic]:
+    """What logic may not do in a pipeline. `actual` links the tables by what their logic reads."""
+    for index, read, producers in actual.links:
+        build = builds[index]
+        if any(ref.written and ref.name == read.name for ref in build.lineage.references):
+            what, advice = f"logic that writes {read.name}", "Give the rows; lhp writes them."
+        elif index in producers and len(names.split(read.name)) < 3:
+            what, advice = "logic that reads its own table", "Keep earlier rows with a `strategy`."
+        elif read.streaming and any(mode_of(builds[p].table.spec) != "standard" for p in producers):
+            what, advice = f"a stream over {read.name}, whose rows change", "Read it as a batch."
+        else:
+            continue
+        origin = build.action.origin_of(read)
+        yield codes.NOT_IN_LAKEFLOW(origin, table=build.table.name, what=what, advice=advice)
+
+
+def check(config: TableConfig, build: TableBuild) -> Iterator[Diagnostic]:
+    """The settings that Lakeflow would not keep to."""
+    table, streams = build.table, build.action.streaming
+    spec, merge, strategy = table.spec, table.spec.get("merge", {}), table.spec["strategy"]
+    for key, advice in (
+        ("unknown_member", "Add the row in the logic, with UNION ALL."),
+        ("surrogate_key", "Compute the key in the logic, such as with xxhash64."),
+    ):
+        if spec.get(key):
+            yield refusal(table, key, what=f"`{key}`", advice=advice)
+    policy = spec.get("schema_policy") or dig(config.settings, ("defaults", "schema_policy"))
+    if policy in ("fail", "ignore") and strategy != "replace":
+        advice = "Lakeflow adds new columns. Set `evolve`, and name the columns in the logic."
+        yield refusal(table, "schema_policy", what=f"`schema_policy: {policy}`", advice=advice)
+    if streams and (strategy == "replace" or mode_of(spec) == "snapshot_cdc"):
+        what = "`strategy: replace`" if strategy == "replace" else "`snapshot`"
+        advice = "A stream gives only the new rows. Read a batch, or append."
+        yield refusal(table, "strategy", what=f"{what} on a stream", advice=advice)
+    if not is_scd(spec):
+        for key in (key for key, value in merge.items() if value):
+            advice = "Only scd1 and scd2 merge rows. Remove it, or filter in the logic."
+            what = f"`{key}` with `strategy: {strategy}`"
+            yield refusal(table, "merge", key, what=what, advice=advice)
+    elif strategy == "scd2" and merge.get("delete_mode") == "hard":
+        what, advice = "`delete_mode: hard` with scd2", "Use `soft`, which closes the version."
+        yield refusal(table, "merge", "delete_mode", what=what, advice=advice)
+    elif merge.get("snapshot"):
+        yield from _check_snapshot(table, merge)
+
+
+def _check_snapshot(table: Table, merge: dict[str, Any]) -> Iterator[Diagnostic]:
+    if table.spec["strategy"] == "scd1" and merge.get("delete_mode", "soft") == "soft":
+        what = "`snapshot` with scd1 and `delete_mode: soft`, the default"
+        advice = "It removes the keys that a snapshot lacks. Set `delete_mode: hard`, or use scd2."
+        yield refusal(table, "merge", "snapshot", what=what, advice=advice)
+        return
+    unguarded = {"snapshot_max_missing_ratio": 1, "snapshot_allow_empty": True}
+    for key, value in unguarded.items():
+        if float(merge.get(key, value)) != value:
+            advice = f"It applies every snapshot. Accept that with `{key}: {str(value).lower()}`."
+            what = f"`{key}: {str(merge[key]).lower()}`"
+            yield refusal(table, "merge", key, what=what, advice=advice)
+    if not unguarded.keys() & merge.keys() and merge.get("delete_mode") != "ignore":
+        yield codes.UNGUARDED_SNAPSHOT(table.origin.at("merge", "snapshot"), table=table.name)
+
+
+def render(config: TableConfig, build: TableBuild, place: str) -> str:
+    """`place` is the end of the file's path. Raises `Problem` for a system that cannot be read."""
+    table, spec, mode = build.table, build.table.spec, mode_of(build.table.spec)
+    streams = bool(build.action.streaming)
+    values = {"streams": streams} | (_logic(build) if build.path else _source(config, table))
+    # A flow's name keys its checkpoint, so the rule never changes.
+    stem = re.sub(r"\W", lambda odd: f"_{ord(odd[0]):x}_", f"{table.schema}__{table.key}".lower())
+    flow: Any = f"f_{stem}"
+    if once := mode in ("standard", "cdc") and not streams:
+        values["flow_prefix"], flow = f"{flow}_", Code("FLOW")
+    values |= {"table": table.name, "mode": mode, "flow": flow, "once": once or None}
+    if is_scd(spec):
+        values |= {"view": f"v_{stem}"} | _merge(spec, streams)
+    header = markers.header(place, config.origin.file)
+    return template("python/table.py.j2").render(values, header=header)
+
+
+def _logic(build: TableBuild) -> dict[str, Any]:
+    text, path = build.text, build.path
+    if path.lower().endswith(".sql"):
+        return {"query": text}
+    nodes = list(ast.walk(parse(text)))
+    if any(map(_needs_a_module, nodes)):
+        return {"module": literals.block_string(text), "path": path}
+    if not any(getattr(node, "id", getattr(node, "name", "")) == "result" for node in nodes):
+        raise Problem(codes.NO_RESULT(build.table.origin.at("logic"), path=path))
+    return {"body": f"{text.rstrip()}\nreturn result"}
+
+
+def _needs_a_module(node: ast.AST) -> bool:
+    """Whether a piece of Python would mean something else, or nothing, inside a function."""
+    if isinstance(node, ast.ImportFrom):
+        return node.module == "__future__" or node.names[0].name == "*"
+    if isinstance(node, ast.Name):
+        rebinds = node.id in ("spark", "dbutils") and not isinstance(node.ctx, ast.Load)
+        return rebinds or node.id in ("globals", "eval", "exec", "__name__")
+    return isinstance(node, ast.Global)
+
+
+def _source(config: TableConfig, table: Table) -> dict[str, Any]:
+    system, origin = config.system_of(table)
+    kind = system["type"]
+    if kind in ("kusto", "custom") or dig(system, ("auth", "mode")) not in (None, "password"):
+        what = f"`type: {kind}`" if kind != "sqlserver" else f"`mode: {system['auth']['mode']}`"
+        raise Problem(codes.NOT_IN_LAKEFLOW(origin, table=table.name, what=what, advice=_IN_LOGIC))
+    scope = dig(config.settings, ("defaults", "secret_scope")) or "lhp"
+    auth = system.get("auth") if kind == "sqlserver" else None
+    given = system | auth | {"auth": None, "mode": None} if isinstance(auth, dict) else system
+    options = {
+        key: _setting(key, value, scope, origin)
+        for key, value in given.items()
+        if key != "type" and value is not None
+    }
+
+    def take(key: str) -> str:
+        if key not in options:
+            raise Problem(shape.MISSING_KEY(origin, key=key, advice=f"A {kind} system needs it."))
+        return options.pop(key)
+
+    if kind == "sqlserver":
+        if "url" not in options:
+            url = ["jdbc:sqlserver://", take("host"), ";databaseName=", take("database")]
+            options = {"url": _joined([*url, ";encrypt=true"])} | options
+        options["dbtable"] = table.spec["source"]["object"]
+        return {"format": "jdbc", "options": options, "location": []}
+    location = [take("path")]
+    if kind not in STREAMED:
+        options = _CSV | options if kind == "csv" else options
+        return {"format": kind, "options": options, "location": location}
+    files = take("format")
+    options = (
+        {"cloudFiles.format": files} | ({"header": "true"} if files == "csv" else {}) | options
+    )
+    return {"format": "cloudFiles", "options": options, "location": location}
+
+
+def _setting(key: str, value: Any, default_scope: str, origin: Origin) -> str:
+    if isinstance(value, str):
+        flag = getattr(value, "value", None)
+        return str(flag).lower() if isinstance(flag, bool) else str(value)
+    if not isinstance(name := dig(value, ("secret",)), str) or len(value) > 1:
+        words = {"wanted": "text or {secret: name}", "found": "a mapping or list"}
+        raise Problem(shape.WRONG_TYPE(origin.at(key), (), key=key, **words))
+    scope, _, secret = name.rpartition("/")
+    return SecretText((Secret(scope or default_scope, secret),))
+
+
+def _joined(texts: list[str]) -> str:
+    parts = [part for text in texts for part in getattr(text, "parts", (text,))]
+    return SecretText(tuple(parts)) if Secret in map(type, parts) else "".join(texts)
+
+
+def _merge(spec: dict[str, Any], streams: bool) -> dict[str, Any]:
+    """The steps that prepare the rows, each a method of the DataFrame, and the flow's arguments."""
+    merge, scd_type = spec.get("merge", {}), int(spec["strategy"][-1])
+    keys, sequence = spec["business_key"], merge.get("sequence_by", [])
+    is_snapshot, deletes = mode_of(spec) == "snapshot_cdc", merge.get("delete_mode", "soft")
+    steps: list[tuple[str, tuple[Any, ...]]] = [
+        ("where", (" AND ".join(f"{_column(key)} IS NOT NULL" for key in keys),))
+    ]
+    ranking = [f"{_column(column)} DESC" for column in sequence]
+    arguments: dict[str, Any] = {"keys": keys, "stored_as_scd_type": scd_type}
+    if marks := "delete_when" in merge:
+        is_delete = Call("F.expr", (merge["delete_when"],))
+        is_delete = Call("F.coalesce", (is_delete, Call("F.lit", (False,))))
+        steps.append(("withColumn", (DELETED, is_delete)))
+        ranking.append(f"{DELETED} DESC")
+    without_deletes = [("where", (f"NOT {DELETED}",)), ("drop", (DELETED,))]
+    if marks and deletes == "ignore":
+        steps += without_deletes
+        marks, ranking = False, ranking[:-1]
+    if ranking and not streams:
+        window = f"PARTITION BY {', '.join(map(_column, keys))} ORDER BY {', '.join(ranking)}"
+        rank = Call("F.expr", (f"row_number() OVER ({window})",))
+        steps += [("withColumn", ("_lhp_rank", rank)), ("where", ("_lhp_rank = 1",))]
+        steps.append(("drop", ("_lhp_rank",)))
+    elif not streams:
+        steps.append(("dropDuplicates", (keys,)))
+    if is_snapshot:
+        steps += without_deletes if marks else []
+    else:
+        hidden = [] if sequence else [LOADED_AT]
+        if not sequence:
+            steps.append(("withColumn", (LOADED_AT, Call("F.current_timestamp"))))
+        first, *more = sequence or hidden
+        arguments["sequence_by"] = Call("F.struct", (first, *more)) if more else first
+        if marks and (scd_type == 2 or deletes == "hard"):
+            arguments["apply_as_deletes"] = DELETED
+            hidden.append(DELETED)
+        arguments["except_column_list"] = hidden or None
+    if scd_type == 2:
+        arguments["track_history_except_column_list"] = merge.get("ignore_columns") or None
+    uses_functions = "withColumn" in dict(steps) or (len(sequence) > 1 and not is_snapshot)
+    return {"steps": steps, "arguments": arguments, "uses_functions": uses_functions}
+
+
+def _column(name: str) -> str:
+    return names.join(names.split(name))

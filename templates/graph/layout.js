@@ -1,0 +1,77 @@
+// Places nodes in a column for each wave. It knows nothing of the page.
+const BOX = { height: 40, gap: 10, lane: 8, padding: 10, letter: 7.25, maxLetters: 44, between: 56 };
+const MAX_LANES = 1500;
+
+function layOut(nodes) {
+  const waves = [...new Set(nodes.map((node) => node.wave))].sort((a, b) => a - b);
+  const columns = waves.map((wave) => ({ wave, slots: [] }));
+  const rank = new Map(waves.map((wave, index) => [wave, index]));
+  const addSlot = (index, height, node) => {
+    const slot = { node, height, index, y: 0, before: [], after: [] };
+    columns[index].slots.push(slot);
+    return slot;
+  };
+  const slots = new Map(nodes.map((node) => [node, addSlot(rank.get(node.wave), BOX.height, node)]));
+  const pairs = nodes.flatMap((node) =>
+    node.parents.filter((parent) => slots.has(parent)).map((parent) => [slots.get(parent), slots.get(node)]),
+  );
+
+  // An edge that skips columns gets a lane through them, so that it passes behind no box.
+  // The edges of one parent share it.
+  const span = pairs.reduce((sum, [from, to]) => sum + Math.max(0, to.index - from.index - 1), 0);
+  const join = (from, to) => (from.after.push(to), to.before.push(from), to);
+  const edges = pairs.map(([from, to]) => {
+    const route = [from];
+    while (span <= MAX_LANES && route.at(-1).index < to.index - 1) {
+      const last = route.at(-1);
+      route.push((last.lane ??= join(last, addSlot(last.index + 1, BOX.lane))));
+    }
+    return [...route, join(route.at(-1), to)];
+  });
+
+  columns.forEach((column) => settle(column.slots, "before"));
+  for (let round = 0; round < 3; round++) {
+    columns.toReversed().forEach((column) => settle(column.slots, "after"));
+    columns.forEach((column) => settle(column.slots, "before"));
+  }
+
+  const all = columns.flatMap((column) => column.slots);
+  const top = all.reduce((least, slot) => Math.min(least, slot.y - slot.height / 2), Infinity);
+  let x = 0;
+  for (const column of columns) {
+    const letters = column.slots.reduce((most, slot) => Math.max(most, slot.node?.name.length ?? 0), 16);
+    const width = Math.min(letters, BOX.maxLetters) * BOX.letter + 2 * BOX.padding;
+    column.x = x;
+    column.slots.forEach((slot) => Object.assign(slot, { x, width, y: slot.y - top + 24 }));
+    x += width + BOX.between + Math.min(120, column.slots.length * 2);
+  }
+  const width = all.reduce((most, slot) => Math.max(most, slot.x + slot.width), 1);
+  const height = all.reduce((most, slot) => Math.max(most, slot.y + slot.height / 2), 1);
+  return { columns, slots, edges, width, height };
+}
+
+// Orders a column by where its neighbours on one side are, and packs it around their middle.
+function settle(slots, side) {
+  const mean = (items, value) => items.reduce((sum, item) => sum + value(item), 0) / items.length;
+  for (const slot of slots) slot.wish = slot[side].length ? mean(slot[side], (other) => other.y) : slot.y;
+  slots.sort((a, b) => a.wish - b.wish);
+  let y = 0;
+  for (const slot of slots) {
+    slot.y = y + slot.height / 2;
+    y += slot.height + BOX.gap;
+  }
+  const shift = mean(slots, (slot) => slot.wish - slot.y);
+  for (const slot of slots) slot.y += shift;
+}
+
+function pathOf(route) {
+  let path = `M${route[0].x + route[0].width} ${route[0].y}`;
+  for (let i = 1; i < route.length; i++) {
+    const [from, to] = [route[i - 1], route[i]];
+    const start = from.x + from.width;
+    const bend = Math.max(30, Math.abs(to.x - start) / 2);
+    path += `C${start + bend} ${from.y} ${to.x - bend} ${to.y} ${to.x} ${to.y}`;
+    if (!to.node) path += `h${to.width}`;
+  }
+  return path;
+}
