@@ -63,7 +63,7 @@ def completeness(build: Build) -> None:
     _built_in(build, "required_fields_complete", condition, query=_select(build, columns))
 
 
-def range(build: Build) -> None:  # noqa: A001
+def range(build: Build) -> None:
     spec, column = build.spec, _quoted(build.spec["column"])
     bounds = {
         op: spec[key] for key, op in (("min_value", ">="), ("max_value", "<=")) if key in spec
