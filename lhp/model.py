@@ -136,6 +136,14 @@ class SecretText(str):
         text.parts = parts
         return text
 
+    def rewritten(self, text: str) -> SecretText:
+        """The same secrets, in the same order, within other text."""
+        parts: list[str | Secret] = []
+        for secret in (part for part in self.parts if isinstance(part, Secret)):
+            before, _, text = text.partition(SecretText((secret,)))
+            parts += before, secret
+        return SecretText(tuple(part for part in (*parts, text) if part))
+
 
 class Code(Record, frozen=True):
     """A Python expression of our own, emitted as it is."""

@@ -15,7 +15,7 @@ from lhp.diagnostics import Problem, Rule
 from lhp.expand.flowgroups import Draft
 from lhp.expand.sandbox import Sandbox
 from lhp.expand.tokens import Tokens
-from lhp.model import Action, Diagnostic, KeyPath, Module, Origin, Output, Read
+from lhp.model import Action, Diagnostic, KeyPath, Module, Origin, Output, Read, SecretText
 from lhp.project.conform import conform
 from lhp.project.layout import Project
 from lhp.project.site import Site, TextKind, TextProblem, dig
@@ -154,6 +154,13 @@ class Build:
         """A table's name as generated code spells it, which a sandbox changes."""
         return self.rename(name) or name
 
+    def own_tables_in(self, sql: str, before: str = "") -> str:
+        """SQL with the sandbox's table names. `before` makes a statement of a mere condition."""
+        if not self.sandbox:
+            return sql
+        renamed = lineage.rename_sql(before + sql, self.rename).removeprefix(before)
+        return sql.rewritten(renamed) if isinstance(sql, SecretText) else renamed
+
     def parameters(self, *section: str) -> dict[str, Any]:
         values: dict[str, Any] = dig(self.spec, (*section, "parameters"))
         if self.sandbox:
@@ -205,7 +212,7 @@ class Build:
             key = (*section, "sql_path")
             text, origin = self.file(*key)
             file = origin.file
-            text = self.context.resolve(self._rendered(text, origin), "sql", origin)
+            text = self.context.resolve(self._rendered(text, origin).rstrip(), "sql", origin)
             if not isinstance(text, str) or not text.strip():
                 self.fail(actions.EMPTY_SQL, *key, path=file)
         else:
@@ -214,6 +221,7 @@ class Build:
 
     def query(self, text: str, key: KeyPath, file: str = "") -> str:
         """Notes what a query reads, and gives it as generated code holds it."""
+        text = self.own_tables_in(text)
         found = lineage.of_sql(str(text))
         self.note(found, key, {"": file})
         self.streaming = None if found.doubts else found.streams

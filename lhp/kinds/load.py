@@ -8,6 +8,7 @@ from lhp.kinds import autoloader, modules, parts
 from lhp.kinds.build import Build
 from lhp.kinds.columns import ddl
 
+_WHERE = "SELECT 1 WHERE "
 _IGNORES_CHANGES = {"skipchangecommits", "readchangefeed", "ignorechanges", "ignoredeletes"}
 
 
@@ -39,11 +40,11 @@ def delta(build: Build) -> None:
     build.skips_changes = any(
         k.lower() in _IGNORES_CHANGES and v.lower() != "false" for k, v in options.items()
     )
-    conditions = list(source.get("where_clause", ()))
+    conditions = [build.own_tables_in(text, _WHERE) for text in source.get("where_clause", ())]
     for index, condition in enumerate(conditions):
         if "select" in condition.lower():
             build.note(
-                lineage.of_sql(f"SELECT 1 WHERE {condition}"),
+                lineage.of_sql(_WHERE + condition),
                 ("source", "where_clause", index),
                 {"": ""},
             )

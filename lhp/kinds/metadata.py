@@ -14,7 +14,7 @@ from lhp.project.site import TextProblem
 
 FUNCTIONS_IMPORT = "from pyspark.sql import functions as F"
 
-_BUILT_IN = {
+BUILT_IN = {
     name: {"expression": expression, "applies_to": ["view"]}
     for name, expression in {
         "_ingestion_timestamp": "F.current_timestamp()",
@@ -29,7 +29,7 @@ _IMPLIED_IMPORTS = re.compile(r"(?<![\w.])(udf|pandas_udf|broadcast|[A-Z][A-Za-z
 
 def defined_columns(build: Build) -> dict[str, Any]:
     config = build.context.project.config
-    return config.get("operational_metadata", {}).get("columns") or _BUILT_IN
+    return config.get("operational_metadata", {}).get("columns") or BUILT_IN
 
 
 def metadata_columns(build: Build, source_table: str = "") -> list[tuple[str, str]]:

@@ -48,7 +48,7 @@ def use(
     if extension != ".py" or not name.isidentifier() or keyword.iskeyword(name):
         build.fail(actions.BAD_MODULE_NAME, *key, path=origin.file)
     main = read_source(build.context, text, origin)
-    defined = _definitions(main.tree)
+    defined = definitions(main.tree)
     if entry.name not in defined and "*" not in defined:
         words = {
             "path": origin.file,
@@ -186,7 +186,7 @@ def _moved(node: ast.stmt, local: set[str]) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def _definitions(tree: ast.Module) -> dict[str, ast.stmt | None]:
+def definitions(tree: ast.Module) -> dict[str, ast.stmt | None]:
     """The names that a module binds at its top level."""
     defined: dict[str, ast.stmt | None] = {}
     pending: list[ast.AST] = [tree]

@@ -8,7 +8,7 @@ from lhp import names
 from lhp.codes import actions, quality, shape
 from lhp.kinds import parts
 from lhp.kinds.build import Build
-from lhp.kinds.metadata import _BUILT_IN, FUNCTIONS_IMPORT, defined_columns
+from lhp.kinds.metadata import BUILT_IN, FUNCTIONS_IMPORT, defined_columns
 
 # These key users' checkpoints, so they never change.
 _PARTS = ("_clean", "_recycled", "dlq_sink", "recycle_sink", "quarantine_flow", "recycle_flow")
@@ -55,7 +55,7 @@ def quarantine(build: Build, source: str, by_action: dict[str, dict[str, str]]) 
         inbox=inbox,
         outbox=outbox,
         label=source_table,
-        volatile=sorted({*_BUILT_IN, *defined_columns(build)}),
+        volatile=sorted({*BUILT_IN, *defined_columns(build)}),
         names=declared,
         functions={part: script.identifier(part) for part in _PARTS},
         cls=script.identifier("Quarantine"),

@@ -53,7 +53,7 @@ def _load(context: Context) -> Provider | None:
         raise Problem(site.diagnose(actions.BAD_MODULE_NAME, "module_path", path=path))
     origin = Origin(path, via=site.at("module_path"))
     source = modules.read_source(context, files.text(path, origin.via), origin)
-    defined = modules._definitions(source.tree)
+    defined = modules.definitions(source.tree)
     if function not in defined and "*" not in defined:
         words = {"path": path, "name": function, "suggestion": suggest(function, defined)}
         raise Problem(site.diagnose(actions.MISSING_DEFINITION, "function_name", line=0, **words))

@@ -59,7 +59,7 @@ def parse(text: str, file: str) -> list[Any]:
         mark = error.problem_mark
         line = mark.line + 1 if mark else 1
         reason = " ".join(filter(None, (error.problem, error.context)))
-        advice = _advice("".join(text.split("\n")[line - 1 : line]))
+        advice = _advice(text.split("\n")[max(0, line - 2) : line])
         raise Problem(
             codes.BAD_YAML(Origin(file, line=line), reason=reason, advice=advice)
         ) from None
@@ -69,13 +69,16 @@ def parse(text: str, file: str) -> list[Any]:
         raise Problem(codes.BAD_YAML(origin, reason=error.reason, advice=advice)) from None
 
 
-def _advice(line: str) -> str:
-    if "\t" in line:
+def _advice(lines: list[str]) -> str:
+    """The parser may notice a fault only on the line after it, so this gets both."""
+    if any("\t" in line for line in lines):
         return "Indent with spaces; YAML does not allow tabs."
-    if "\N{NO-BREAK SPACE}" in line:
-        return "This line holds a no-break space. Replace it with a plain one."
-    if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+    if any("\N{NO-BREAK SPACE}" in line for line in lines):
+        return "This line or the one before holds a no-break space. Replace it with a plain one."
+    if any(line.startswith(("<<<<<<<", "=======", ">>>>>>>")) for line in lines):
         return "Resolve the merge conflict."
+    if any(line.startswith("```") for line in lines):
+        return "Remove the Markdown fence."
     return "Check the indentation, and quote a value that holds ': ' or starts with {, %, * or `."
 
 
