@@ -39,7 +39,7 @@ def _keys(task: Task, jobs: Mapping[str, OwnJob]) -> Iterator[str | None]:
     tasks, seen = [task], set()
     for inner in tasks:
         yield inner.pipeline_key
-        if inner.job_key in jobs and inner.job_key not in seen:
+        if inner.job_key and inner.job_key in jobs and inner.job_key not in seen:
             seen.add(inner.job_key)
             tasks += jobs[inner.job_key].tasks
 

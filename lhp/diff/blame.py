@@ -1,0 +1,139 @@
+"""Finds the file and line in which a change was written: a flowgroup, template, preset or token."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from lhp.compile.tables import TableCompilation
+from lhp.diagnostics import Problem
+from lhp.diff.changes import Place
+from lhp.diff.side import Side
+from lhp.diff.sql import words
+from lhp.expand import flowgroups
+from lhp.expand.library import Library
+from lhp.expand.tokens import REFERENCE
+from lhp.kinds.build import project_path
+from lhp.model import Action, Flowgroup, KeyPath, Origin
+from lhp.project.locate import Locator
+from lhp.project.site import Site, TextProblem, dig
+
+_FILE_SUFFIXES = (".sql", ".py", ".ddl", ".yaml", ".yml", ".json")
+
+
+class Blame:
+    def __init__(self, old: Side, new: Side) -> None:
+        self.old, self.new = old, new
+        self._locators = {side: Locator(side.result.project.files) for side in (old, new)}
+        self._library = Library(new.result.project)
+        self._sites: dict[str, dict[Origin, Site]] = {}
+
+    def places(self, origin: Origin | None, side: Side, label: str = "") -> tuple[Place, ...]:
+        """An origin, and the uses through which it is reached."""
+        places = []
+        while origin:
+            line = self._locators[side].locate(origin).line
+            places.append(Place(origin.file, line, side is self.old, label))
+            origin, label = origin.via, "used here"
+        return tuple(places)
+
+    def of(self, old: Action | None, new: Action, key: str = "") -> tuple[Place, ...]:
+        """Where two versions of an action differ. Of several places, one at `key` is preferred."""
+        if old is None:
+            return self.places(new.origin, self.new)
+        paths = sorted(self._differences(old.spec, new.spec), key=lambda path: not _has(path, key))
+        if not paths:
+            return self.places(new.origin, self.new)
+        site, path = self._site(new.origin) or Site(new.spec, new.origin), paths[0]
+        before, after = dig(old.spec, path), dig(new.spec, path)
+        written = str(dig(site.data, path))
+        if before == after:  # it names a file
+            before, after = (self._file(side, after) for side in (self.old, self.new))
+            file, written = project_path(dig(new.spec, path)), after
+            line = _first_change(before, after)
+            if before == after:
+                line = next(
+                    n for n, text in enumerate(after.split("\n"), 1) if self._tokens_in(text)
+                )
+            origin = Origin(file, line=line, via=site.at(*path))
+        elif isinstance(after, str) and "\n" in after.strip():
+            origin = site.at(*path, line=_first_change(str(before), after))
+        else:
+            origin = site.at(*path)
+        return self.places(origin, self.new) + self._tokens_in(written)
+
+    def _differences(self, old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+        if isinstance(new, dict) and isinstance(old := old or {}, dict):
+            for key in {**new, **old}:
+                if path or key not in ("resolved", "name", "target"):
+                    yield from self._differences(old.get(key), new.get(key), (*path, key))
+        elif old != new:
+            yield path
+        elif isinstance(new, str) and new.lower().endswith(_FILE_SUFFIXES) and "\n" not in new:
+            text = self._file(self.new, new)
+            if text != self._file(self.old, new) or self._tokens_in(text):
+                yield path
+
+    @staticmethod
+    def _file(side: Side, path: str) -> str:
+        with suppress(Problem):
+            return side.result.project.files.text(project_path(path))
+        return ""
+
+    def of_pipeline(self, flowgroup: Flowgroup) -> tuple[Place, ...]:
+        site = self._site(flowgroup.origin) or Site({}, flowgroup.origin)
+        return self.places(site.at("pipeline"), self.new)
+
+    def _site(self, origin: Origin) -> Site | None:
+        """Only expanding the file again tells which values a preset or a list gave."""
+        outermost = origin
+        while outermost.via:
+            outermost = outermost.via
+        if outermost.file not in self._sites and not isinstance(self.new.result, TableCompilation):
+            self._sites[outermost.file] = {s.origin: s for s in self._expand(outermost.file)}
+        return self._sites.get(outermost.file, {}).get(origin)
+
+    def _expand(self, file: str) -> Iterator[Site]:
+        context = self.new.result.context
+        for index, document in enumerate(context.project.files.documents(file)):
+            origin = Origin(file, index)
+            for entry in (
+                flowgroups.entries(document, origin, self._library, []) if document else ()
+            ):
+                draft = flowgroups.open_draft(entry, context.tokens, [])
+                flowgroups.add_actions(draft, self._library, [])
+                yield draft.site
+                yield from (site for site, _ in draft.actions)
+
+    @cached_property
+    def _changed_tokens(self) -> dict[str, Origin]:
+        def value(side: Side, name: str) -> object:
+            with suppress(TextProblem):
+                return side.result.context.tokens.resolve(f"${{{name}}}", "free")
+            return None
+
+        origins = self.new.result.context.tokens.origins
+        return {n: o for n, o in origins.items() if value(self.old, n) != value(self.new, n)}
+
+    def _tokens_in(self, text: str) -> tuple[Place, ...]:
+        used = dict.fromkeys(name.partition("[")[0] for _, name in REFERENCE.findall(text))
+        return tuple(
+            place
+            for name in used
+            if name in self._changed_tokens
+            for place in self.places(self._changed_tokens[name], self.new, f"'{name}' changes here")
+        )
+
+
+def _has(path: KeyPath, key: str) -> bool:
+    return bool(key) and any(key.lower() in str(step).lower() for step in path)
+
+
+def _first_change(old: str, new: str) -> int:
+    """The first line that is new, not counting its layout."""
+    known = set(old.split("\n"))
+    lines = [(n, line) for n, line in enumerate(new.split("\n"), 1) if line not in known]
+    forms = set(map(words, known)) | {words("")} if len(lines) > 1 else set()
+    return next((n for n, line in lines if words(line) not in forms), lines[0][0] if lines else 1)

@@ -1,0 +1,169 @@
+"""Matches the tables and sinks of two sides, and says what becomes of each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lhp.diff import effects
+from lhp.diff.blame import Blame
+from lhp.diff.changes import Change, Place
+from lhp.diff.effects import Effect
+from lhp.diff.flows import Finding, Versions, paired
+from lhp.diff.side import MATERIALIZED_VIEW, SINK, TEST, Dataset, Side
+from lhp.project.site import dig
+
+
+class Tables:
+    def __init__(self, blame: Blame) -> None:
+        self.blame, self.old, self.new = blame, blame.old, blame.new
+        old, new = self.old.datasets, self.new.datasets
+        self.removed = [dataset for key, dataset in old.items() if key not in new]
+        self.added = [dataset for key, dataset in new.items() if key not in old]
+        self.pairs = [(dataset, new[key]) for key, dataset in old.items() if key in new]
+        self.pairs += paired(
+            self.removed,
+            self.added,
+            lambda d, _: (_family(d), d.name),
+            lambda d, is_new: (_family(d), d.pipeline, self._written_by(d, is_new)),
+            lambda d, is_new: (_family(d), d.pipeline, self._queries(d, is_new)),
+            lambda d, is_new: (_family(d), self._written_by(d, is_new)),
+        )
+        self.renamed_pipelines = self._renamed_pipelines()
+
+    def _written_by(self, dataset: Dataset, is_new: bool) -> object:
+        action = (self.new if is_new else self.old).creator(dataset)
+        return action.flowgroup, action.name
+
+    def _queries(self, dataset: Dataset, is_new: bool) -> object:
+        flows = (self.new if is_new else self.old).flows(dataset)
+        return frozenset(flow.trace.logic for flow in flows.values())
+
+    def _renamed_pipelines(self) -> dict[str, str]:
+        """A pipeline that is gone has become the new one that has most of its tables."""
+        old, new = self.old.result.pipelines, self.new.result.pipelines
+        moves = Counter((before.pipeline, after.pipeline) for before, after in self.pairs)
+        ranked = reversed(moves.most_common())
+        return {was: now for (was, now), _ in ranked if was not in new and now not in old}
+
+    def changes(self) -> Iterator[Change]:
+        for before, after in self.pairs:
+            if finding := self._other_identity(before, after):
+                yield self._change(finding, before, after)
+            else:
+                # Several flows may run through one view, whose change is then still one change.
+                for finding in dict.fromkeys(Versions(self.blame, before, after).findings()):
+                    yield self._change(finding, before, after)
+        for dataset in self.removed:
+            yield self._change(self._removal(dataset), dataset, None)
+        for dataset in self.added:
+            places = self.blame.places(self.new.creator(dataset).origin, self.new)
+            finding = Finding(f"the {_noun(dataset)} is added", effects.HARMLESS, places)
+            yield self._change(finding, None, dataset)
+
+    def _change(self, finding: Finding, before: Dataset | None, after: Dataset | None) -> Change:
+        sides = [(s, d) for s, d in ((self.old, before), (self.new, after)) if d]
+        tables = [side.label(dataset) for side, dataset in sides]
+        pipelines = [dataset.pipeline for _, dataset in sides]
+        # Those that read a table under its old name are hit too.
+        hit = sides if tables[0] != tables[-1] else sides[-1:]
+        downstream = set().union(*(side.downstream(dataset) for side, dataset in hit))
+        return Change(
+            finding.summary,
+            finding.effect,
+            pipelines[0],
+            tables[0],
+            finding.places,
+            tuple(sorted(downstream)),
+            pipelines[-1] if pipelines[-1] != pipelines[0] else "",
+            tables[-1] if tables[-1] != tables[0] else "",
+        )
+
+    def _removal(self, dataset: Dataset) -> Finding:
+        places = self.blame.places(self.old.creator(dataset).origin, self.old)
+        if dataset.pipeline not in self.new.result.pipelines:
+            return self._with_its_pipeline(dataset, places)
+        effect = effects.SINK_REMOVED
+        if dataset.kind != SINK:
+            effect = effects.TABLE_REMOVED.filled(fate=self._fate(dataset))
+        return Finding(f"the {_noun(dataset)} is removed", _unless_rebuilt(dataset, effect), places)
+
+    def _with_its_pipeline(self, dataset: Dataset, places: tuple[Place, ...]) -> Finding:
+        name = dataset.pipeline
+        successor = self.renamed_pipelines.get(name)
+        summary = f"the pipeline '{name}' is " + (
+            f"renamed to '{successor}'" if successor else "removed"
+        )
+        return Finding(summary, _unless_rebuilt(dataset, deletion(self.old, name)), places)
+
+    def _other_identity(self, before: Dataset, after: Dataset) -> Finding | None:
+        """A change after which the platform no longer takes the two for one."""
+        was, now, noun = self.old.creator(before), self.new.creator(after), _noun(before)
+        if before.pipeline != after.pipeline:
+            places = self.blame.of_pipeline(self.new.flowgroup(after))
+            if before.pipeline not in self.new.result.pipelines:
+                return self._with_its_pipeline(before, places)
+            summary = f"the {noun} moves to the pipeline '{after.pipeline}'"
+            effect = effects.TABLE_MOVED.filled(kind=before.kind.upper(), pipeline=after.pipeline)
+            if before.key != after.key:
+                effect = effects.TABLE_RENAMED.filled(fate=self._fate(before))
+        elif before.name != after.name:
+            key = "sink_name" if before.kind == SINK else "table"
+            summary, places = f"the {noun} is renamed to {after.name}", self.blame.of(was, now, key)
+            settings = self.new.result.settings.site(after.pipeline)
+            if was.output and now.output and was.output.table == now.output.table != "":
+                keys = (
+                    k
+                    for k in ("catalog", "schema")
+                    if _setting(self.old, before, k) != dig(settings.data, (k,))
+                )
+                places = self.blame.places(settings.at(next(keys, "schema")), self.new)
+            effect = effects.TABLE_RENAMED.filled(fate=self._fate(before))
+        elif noun != _noun(after):
+            key = "type" if before.kind != after.kind else "private"
+            summary, places = f"the {noun} becomes a {_noun(after)}", self.blame.of(was, now, key)
+            effect = effects.TABLE_RETYPED
+        else:
+            return None
+        if before.kind == SINK:
+            effect = effects.SINK_RESTARTED
+            if "quarantine" in was.extras:
+                effect = effects.QUARANTINE_RESTARTED
+            effect = effect.filled(name=before.name, pipeline=before.pipeline)
+        return Finding(
+            summary,
+            effect if before.kind != after.kind else _unless_rebuilt(before, effect),
+            places,
+        )
+
+    def _fate(self, dataset: Dataset) -> str:
+        drops = _setting(self.new, dataset, "configuration", "pipelines.dropInactiveTables")
+        is_dropped = dataset.private or str(drops).lower() == "true"
+        return effects.DROPPED if is_dropped else effects.ABANDONED
+
+
+def deletion(side: Side, pipeline: str) -> Effect:
+    """What it does to delete a pipeline that is deployed with the settings of `side`."""
+    keeps = side.result.settings.site(pipeline).data.get("cascade_on_destroy") is False
+    return (effects.PIPELINE_ORPHANS if keeps else effects.PIPELINE_DELETED).filled(name=pipeline)
+
+
+def _setting(side: Side, dataset: Dataset, *path: str) -> object:
+    return dig(side.result.settings.site(dataset.pipeline).data, path)
+
+
+def _family(dataset: Dataset) -> str:
+    return dataset.kind if dataset.kind in (SINK, TEST) else "table"
+
+
+def _noun(dataset: Dataset) -> str:
+    is_private = dataset.private and _family(dataset) == "table"
+    return f"private {dataset.kind}" if is_private else dataset.kind
+
+
+def _unless_rebuilt(dataset: Dataset, effect: Effect) -> Effect:
+    """Nobody outside reads a test or a private materialized view, and each update rebuilds it."""
+    if dataset.kind == TEST or (dataset.private and dataset.kind == MATERIALIZED_VIEW):
+        return replace(effects.HARMLESS, outcome="It holds nothing that an update cannot rebuild.")
+    return effect
