@@ -58,4 +58,6 @@ $defs:
       cascade_on_destroy: {type: [boolean, string]}
       budget_policy_id: {type: string}
       usage_policy_id: {type: string}
-      storage: {type: string}
+      name: {$ref: common#name, description: 'The name in the workspace, by default `<pipeline>_pipeline`. The key stays.'}
+      storage: {type: string, description: Databricks refuses it beside `catalog`.}
+      target: {type: string, description: Databricks refuses it beside `schema`.}

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from lhp.checks import own_jobs, platform
+from lhp.checks import own_jobs, pipeline_keys, platform
 from lhp.codes import bundle as codes
 from lhp.codes import order
 from lhp.compile import event_logs, monitoring, wheels
@@ -141,7 +141,7 @@ def _plan_resources(
             words = {"pipeline": name, "key": missing, "file": settings.file}
             result.found.append(codes.NO_NAMESPACE(origin, (), **words))
             break
-        result.found += platform.pipeline(name, site, flowgroups)
+        result.found += [*platform.pipeline(name, site, flowgroups), *pipeline_keys.check(site)]
         log = logs[name].settings if name in logs else None
         resource = bundle.pipeline_resource(name, site.data, in_bundle, log, wheel_paths.get(name))
         files = [bundle.resource_file("pipeline", name, key, resource, env)]

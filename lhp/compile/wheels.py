@@ -14,17 +14,18 @@ from lhp.project.site import Site
 
 
 def is_wheel(result: Compilation, pipeline: str) -> bool:
-    return result.settings.site(pipeline).data.get("packaging") == "wheel"
+    return bool(result.settings.site(pipeline).data.get("packaging") == "wheel")
 
 
 def plan_wheel(result: Compilation, pipeline: str, code: Mapping[str, str], folder: str) -> str:
     """Plans the wheel and its runner, and gives the wheel's path."""
-    from lhp.emit import wheels
+    from lhp.emit import wheels  # zipfile would slow every start
 
-    built = [wheels.wheel(pipeline, result.options.env or "", code), wheels.runner(pipeline)]
-    files = {posixpath.normpath(f"{folder}/{path}"): content for path, content in built}
-    result.plan.files |= files
-    return next(iter(files))
+    wheel, content = wheels.wheel(pipeline, result.options.env or "", code)
+    runner, text = wheels.runner(pipeline)
+    wheel, runner = (posixpath.normpath(f"{folder}/{path}") for path in (wheel, runner))
+    result.plan.files |= {wheel: content, runner: text}
+    return wheel
 
 
 def plan_upload(result: Compilation, pipeline: str, folder: str) -> None:

@@ -47,6 +47,11 @@ def pipeline_resource(
         environment = own.get("environment", {})
         dependencies = [*environment.get("dependencies", ()), local_path(wheel)]
         own["environment"] = environment | {"dependencies": dependencies}
+    if "permissions" in own:
+        own["permissions"] = [
+            {key: _word(str(value)) if key == "level" else value for key, value in grant.items()}
+            for grant in own["permissions"]
+        ]
     for key in ("continuous", "photon"):
         if not own.get(key):
             own.pop(key, None)
