@@ -44,3 +44,14 @@ class Entry(Record, frozen=True):
 
 SPARK = object()
 UNKNOWN = object()
+
+
+class Renamed(Record, frozen=True):
+    """Python code after its references were given new names."""
+
+    text: str
+    modules: dict[str, str]
+    missed: tuple[Reference, ...]
+    """Those that should have a new name and still have the old one."""
+    doubts: tuple[Doubt, ...]
+    """Behind each may be a table, read or written, that keeps its name."""

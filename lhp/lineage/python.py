@@ -1,20 +1,277 @@
-"""The tables that PySpark code reads and writes."""
+"""The tables that PySpark code reads and writes, found by running it on what is known."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+import re
+import textwrap
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from lhp.lineage.findings import Doubt, Entry, Lineage, Reference
+from lhp.lineage import notebook, spark
+from lhp.lineage.findings import SPARK, Doubt, Entry
+from lhp.lineage.ledger import Ledger, Use
+from lhp.lineage.machine import Exhausted
+from lhp.lineage.spark import Call
+from lhp.lineage.statements import Statements
+from lhp.lineage.values import (
+    Class,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    Opaque,
+    Pairs,
+    Partial,
+    Value,
+    is_plain,
+    options,
+)
+
+MAX_LENGTH = 2_000_000
+
+_TOKEN = re.compile(r"\$\{[^{}\n]*\}")
+_NOWHERE = ast.Constant(None, lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
 
 
-def read_python(text: str, entry: Entry | None, modules: Mapping[str, str]) -> Lineage:
-    references, doubts = [], []
-    for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "table" and node.args:
-            name = node.args[0]
-            if isinstance(name, ast.Constant) and isinstance(name.value, str):
-                references.append(Reference(name.value, node.lineno))
+class Interpreter(Statements):
+    def __init__(self, texts: Mapping[str, str], ledger: Ledger, with_qualifiers: bool) -> None:
+        super().__init__(texts, ledger, with_qualifiers)
+        self.frames: dict[str, Frame] = {}
+        self.cell_uses: list[tuple[str, int, Use]] = []
+        """Those in the SQL cells of notebooks, each with its module and its cell's offset."""
+        self._finished: set[Value] = set()
+        self._alone: set[Function] = set()
+        """Functions that only outside code calls. Each instance gets its run of them."""
+
+    def run(self, entry: Entry | None, language: str = "python") -> None:
+        try:
+            main = self.frames[""] = Frame("", variables={"__name__": "module"} if entry else {})
+            self.load(main, language)
+            if entry is None:
+                self.finish(everything=True)
             else:
-                doubts.append(Doubt("runtime", ast.unparse(node), node.lineno))
-    return Lineage(tuple(references), tuple(doubts))
+                self.start(entry, main)
+                self.finish(everything=False)
+        except (Exhausted, RecursionError):
+            module, line = self.position
+            reason = "the code is too long or too deeply nested to follow"
+            self.ledger.doubt(Doubt("syntax", reason, line, module))
+
+    def module(self, name: str) -> Value:
+        if name not in self.frames:
+            if not any(known == name or known.startswith(f"{name}.") for known in self.texts):
+                self.imported.add(name.partition(".")[0])
+                return Opaque(name)
+            if "." in name:
+                self.module(name.rpartition(".")[0])
+        if name not in self.frames:
+            self.frames[name] = Frame(name, variables={"__name__": name})
+            if name in self.texts:
+                self.load(self.frames[name], "python")
+        return self.frames[name]
+
+    def load(self, frame: Frame, language: str) -> None:
+        text = self.texts[frame.module]
+        if len(text) > MAX_LENGTH:
+            reason = f"it has over {MAX_LENGTH:,} characters"
+            return self.ledger.doubt(Doubt("syntax", reason, 1, frame.module))
+        cells = notebook.cells(text, language)
+        if language == "python" and not any(cell.is_magic for cell in cells):
+            cells = [notebook.Cell(language, text, 0, 1)]
+        for cell in cells:
+            if cell.language != "python":
+                from lhp.lineage.texts import read_cell
+
+                uses = read_cell(cell, self.ledger, frame.module, self.spark.with_qualifiers)
+                self.cell_uses += [(frame.module, cell.offset, use) for use in uses]
+            elif tree := self.parse(cell, frame.module):
+                for node in tree.body:
+                    self.statement(node, frame)
+        return None
+
+    def parse(self, cell: notebook.Cell, module: str) -> ast.Module | None:
+        code = textwrap.dedent(cell.text) if cell.is_magic else cell.text.removeprefix("\ufeff")
+        try:
+            tree = _parse("\n" * (cell.line - 1) + code)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            reason = getattr(error, "msg", None) or str(error) or "the code is nested too deeply"
+            line = getattr(error, "lineno", None) or cell.line
+            self.ledger.doubt(Doubt("syntax", reason, line, module))
+            return None
+        if cell.is_magic:
+            _shift(tree, cell.text, code)
+        return tree
+
+    def start(self, entry: Entry, main: Frame) -> None:
+        if entry.name not in main.variables and not self.ledger.doubts:
+            self.ledger.doubt(Doubt("runtime", entry.name, 1))
+        args = [self.given(argument) for argument in entry.args]
+        kwargs = {name: self.given(argument) for name, argument in entry.kwargs.items()}
+        for target in options(main.variables.get(entry.name)):
+            if isinstance(target, Class):
+                self.escape([target])
+            else:
+                self.escape([self.call(target, Call(_NOWHERE, "", args, kwargs), main)])
+
+    def given(self, data: Any) -> Value:
+        if isinstance(data, dict):
+            return self.own(Pairs({key: self.given(value) for key, value in data.items()}))
+        if isinstance(data, list | tuple):
+            return self.own(Items([self.given(value) for value in data]))
+        return data if is_plain(data) else spark.SESSION if data is SPARK else Opaque("argument")
+
+    def finish(self, everything: bool) -> None:
+        """Runs what others may call, and in a script every function that nothing has called."""
+        changes, ran = self.changes, []
+        while waiting := self.waiting(everything):
+            for target in waiting:
+                if self.is_due(target):
+                    ran.append(target)
+                    self.run_later(target)
+        if self.changes > changes:
+            # One of them may have changed what an earlier one reads.
+            for target in ran:
+                self.run_later(target)
+
+    def waiting(self, everything: bool) -> list[Value]:
+        found: list[Value] = []
+        while fresh := [target for target in self.escaped if target not in self._finished]:
+            self._finished.update(fresh)
+            found += [each for target in fresh for each in self.callables(target)]
+        if everything and not found:
+            fresh = [d for d in self.defined if d not in self._finished and _is_main(d)]
+            self._finished.update(fresh)
+            bases = {base for each in self.defined for base in getattr(each, "bases", ())}
+            own = (d for d in fresh if d not in bases and not getattr(d, "owner", None))
+            found = [_Uncalled(each) for target in own for each in self.callables(target)]
+        return _callers_first(found)
+
+    def callables(self, target: Value) -> list[Value]:
+        if isinstance(target, Frame):
+            self.escape(target.variables.values())
+            return []
+        if isinstance(target, Class):
+            made = [instance for instance in self.instances if instance.kind is target]
+            if not made:
+                with self.maybe():
+                    made = [self.instantiate(target, Call(_NOWHERE, "", [], {"**": Opaque()}))]
+            return [each for instance in made for each in self.callables(instance)]
+        if isinstance(target, Instance):
+            methods = [m for m in target.kind.members().values() if isinstance(m, Function)]
+            return [_Uncalled(Partial(m, _receiver(m, target))) for m in methods]
+        return [target]
+
+    def is_due(self, target: Value) -> bool:
+        """What the code has called itself is known by those calls alone."""
+        if not isinstance(target, _Uncalled):
+            return True
+        function, receiver = _function_of(target), _receiver_of(target)
+        if function is None:
+            return False
+        kind = receiver.kind if isinstance(receiver, Instance) else function.owner
+        if (function, kind) not in self.called:
+            self._alone.add(function)
+        return function in self._alone
+
+    def run_later(self, target: Value) -> None:
+        args: list[Value] = []
+        kwargs: dict[str, Value] = {"**": Opaque()}
+        if isinstance(target, _Uncalled):
+            target = target.target
+        elif isinstance(target, Partial) and not target.args and not target.kwargs:
+            kwargs = {}
+        while isinstance(target, Partial):
+            args, kwargs, target = target.args + args, target.kwargs | kwargs, target.function
+        with self.maybe():
+            if isinstance(target, Function):
+                if target.rounds or isinstance(target.node, ast.Lambda):
+                    kwargs.pop("**", None)  # Such defaults are there to capture values.
+                result = self.enter(target, Call(_NOWHERE, "", args, kwargs), later=True)
+                if _function_of(result) is None and result not in args:
+                    self.escape([result])
+
+
+class _Uncalled:
+    """Something to run only if the code has not called it itself."""
+
+    def __init__(self, target: Value) -> None:
+        self.target = target.target if isinstance(target, _Uncalled) else target
+
+
+def _function_of(target: Value) -> Function | None:
+    target = getattr(target, "target", target)
+    while isinstance(target, Partial):
+        target = target.function
+    return target if isinstance(target, Function) else None
+
+
+def _receiver_of(target: _Uncalled) -> Value:
+    return next(iter(getattr(target.target, "args", ())), None)
+
+
+def _receiver(method: Function, instance: Instance) -> list[Value]:
+    return {"staticmethod": [], "classmethod": [instance.kind]}.get(method.kind, [instance])
+
+
+def _is_main(defined: Function | Class) -> bool:
+    members = defined.attributes.values() if isinstance(defined, Class) else [defined]
+    return all(each.frame.module == "" for each in members if isinstance(each, Function))
+
+
+def _callers_first(targets: Iterable[Value]) -> list[Value]:
+    """Then a helper is seen with its callers' arguments, and a view before its readers."""
+    words: dict[ast.AST, set[str]] = {}
+    nodes = [(t, f.node) for t in targets if (f := _function_of(t))]
+    for _, node in nodes:
+        if node not in words:
+            used = {getattr(n, "id", None) or getattr(n, "attr", "") for n in ast.walk(node)}
+            words[node] = used - {getattr(node, "name", "")}
+    mentions = Counter(word for used in words.values() for word in used)
+
+    def rank(pair: tuple[Value, ast.AST]) -> tuple[bool, bool]:
+        makes_view = any(word.endswith("TempView") for word in words[pair[1]])
+        return mentions[getattr(pair[1], "name", "<lambda>")] > 0, not makes_view
+
+    return [target for target, _ in sorted(nodes, key=rank)]
+
+
+def _parse(code: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        for _ in range(50):
+            try:
+                return ast.parse(code)
+            except SyntaxError as error:
+                # A token outside any string reads as a name that nothing defines.
+                lines, row = code.split("\n"), (error.lineno or 1) - 1
+                line = lines[row] if row < len(lines) else ""
+                if not (token := _TOKEN.match(line, max(0, (error.offset or 1) - 1))):
+                    raise
+                name = re.sub(r"\W", "_", token[0])
+                lines[row] = line[: token.start()] + name + line[token.end() :]
+                code = "\n".join(lines)
+        return ast.parse(code)
+
+
+def _shift(tree: ast.Module, text: str, dedented: str) -> None:
+    """Puts the nodes of a cell back in the columns that they have in the file."""
+    pairs = zip(text.split("\n"), dedented.split("\n"), strict=True)
+    margin = next((len(before) - len(after) for before, after in pairs if after), 0)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.expr):
+            node.col_offset += margin
+            node.end_col_offset = (node.end_col_offset or 0) + margin
+
+
+def read_python(
+    texts: Mapping[str, str],
+    entry: Entry | None,
+    language: str = "python",
+    with_qualifiers: bool = False,
+) -> Interpreter:
+    """`texts` has each module by its dotted name, and the code itself under the empty name."""
+    interpreter = Interpreter(texts, Ledger(), with_qualifiers)
+    interpreter.run(entry, language)
+    return interpreter

@@ -1,36 +1,397 @@
-"""The tables that SQL reads and writes."""
+"""The tables that SQL statements read and write.
+
+The head of a statement gives its target. Every query within it goes to sqlglot, so that a command
+which sqlglot does not know hides no read.
+"""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
 
-import sqlglot
-from sqlglot import exp
-from sqlglot.optimizer.scope import traverse_scope
+from sqlglot.tokens import Token, TokenType
 
-from lhp import names
-from lhp.lineage.findings import Doubt, Lineage, Reference
+from lhp.lineage import sql_dialect
+from lhp.lineage.findings import Doubt, Reference
+from lhp.lineage.ledger import HOLE, Ledger, Use, excerpt, use_of
+from lhp.lineage.sql_parse import parse, parse_around_values
+from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, is_value, made, tokenize, word
+from lhp.lineage.sql_tree import read_tree
+
+MAX_LENGTH = 2_000_000
+
+_TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "STREAMING TABLE")
+_WRITES = (
+    *(f"{verb} {kind}" for verb in ("ALTER", "DROP", "UNDROP") for kind in _TABLES),
+    *("TRUNCATE TABLE", "TRUNCATE", "RESTORE TABLE", "RESTORE", "COPY INTO", "OPTIMIZE", "VACUUM"),
+    *("REORG TABLE", "REPAIR TABLE", "FSCK REPAIR TABLE", "CONVERT TO DELTA", "COMMENT ON TABLE"),
+)
+_READS = (
+    *(f"REFRESH {kind}" for kind in _TABLES),
+    *("ANALYZE TABLE", "SHOW CREATE TABLE", "SHOW PARTITIONS", "SHOW TBLPROPERTIES"),
+    *("SHOW COLUMNS IN", "SHOW COLUMNS FROM"),
+)
+_NOT_TABLES = (
+    *("CATALOG", "SCHEMA", "DATABASE", "NAMESPACE", "FUNCTION", "PROCEDURE", "VOLUME", "QUERY"),
+    *("CONNECTION", "CREDENTIAL", "STORAGE", "SERVICE", "LOCATION", "SHARE", "RECIPIENT", "GROUP"),
+    *("PROVIDER", "SERVER", "VARIABLE", "WIDGET", "INDEX", "POLICY", "EXTERNAL LOCATION"),
+)
+# These name no table, though a value in them may be a query.
+_OTHERS = frozenset(
+    (
+        *("ADD", "ALTER", "ANALYZE", "CLEAR", "CLOSE", "COMMENT", "COMMIT", "DENY", "DROP", "END"),
+        *("FETCH", "GET", "GRANT", "ITERATE", "LEAVE", "LIST", "MSCK", "OPEN", "PUT", "REFRESH"),
+        *("REMOVE", "RESET", "RESIGNAL", "REVOKE", "ROLLBACK", "SET", "SHOW", "SIGNAL", "START"),
+        *("SYNC", "UNCACHE", "UNSET", "UNTIL", "USE"),
+    )
+)
+_DML = ("INSERT", "MERGE", "UPDATE", "DELETE")
 
 
-def read_sql(text: str) -> Lineage:
-    tokens: list[str] = []
+@dataclass(slots=True)
+class Place:
+    """Where the SQL is, for what is said about it."""
 
-    def hide(match: re.Match[str]) -> str:
-        tokens.append(match[0])
-        return f"lhp0token{len(tokens) - 1}x"
+    line_of: Callable[[int], int]
+    module: str = ""
+    expression: str = ""
+    """The Python that holds the SQL, which doubts about its values show."""
 
-    try:
-        statements = sqlglot.parse(re.sub(r"\$\{[^{}\n]*\}", hide, text), dialect="databricks")
-    except sqlglot.errors.SqlglotError as error:
-        return Lineage(doubts=(Doubt("syntax", str(error).splitlines()[0], 1),))
-    references = []
-    for scope in (s for statement in filter(None, statements) for s in traverse_scope(statement)):
-        for table in scope.tables:
-            if isinstance(table.this, exp.Identifier) and (
-                table.db or table.name not in scope.cte_sources
+
+def read_sql(
+    text: str,
+    ledger: Ledger,
+    place: Place,
+    arguments: sql_dialect.Arguments,
+    with_qualifiers: bool = False,
+) -> list[Use]:
+    reader = _Reader(text, ledger, place, arguments, with_qualifiers)
+    reader.script()
+    return reader.uses
+
+
+class _Reader:
+    def __init__(
+        self,
+        text: str,
+        ledger: Ledger,
+        place: Place,
+        arguments: sql_dialect.Arguments,
+        with_qualifiers: bool,
+    ) -> None:
+        self.text, self.ledger, self.place = text, ledger, place
+        self.arguments, self.with_qualifiers = arguments, with_qualifiers
+        self.uses: list[Use] = []
+        self.ctes: set[str] = set()
+        """Those before an INSERT or a MERGE, which all its queries see."""
+        self.is_plain = not sql_dialect.may_be_misread(text)
+
+    def script(self) -> None:
+        try:
+            if len(self.text) > MAX_LENGTH:
+                raise Unreadable(0, f"it has over {MAX_LENGTH:,} characters")
+            tokens = tokenize(self.text)
+        except Unreadable as fault:
+            return self.doubt(fault)
+        for statement in _statements(tokens, self.text):
+            self.ctes = set()
+            try:
+                self.statement(statement)
+            except Unreadable as fault:
+                self.doubt(fault)
+            except RecursionError:
+                self.doubt(self.fault(statement[0], "the statement is nested too deeply"))
+        return None
+
+    def doubt(self, fault: Unreadable) -> None:
+        place, expression = self.place, fault.expression
+        if fault.kind == "runtime":
+            expression = place.expression or _shown(expression)
+        self.ledger.doubt(Doubt(fault.kind, expression, place.line_of(fault.offset), place.module))
+
+    def fault(self, token: Token, reason: str) -> Unreadable:
+        if is_value(token):
+            return Unreadable(token.start, token.text, "runtime")
+        return Unreadable.near(self.text, token.start, reason)
+
+    def note(self, use: Use) -> None:
+        place = self.place
+        line = place.line_of(use.leaf[0])
+        reference = Reference(use.name, line, use.streaming, use.written, place.module)
+        if self.ledger.add(reference, place.expression or _shown(use.name)):
+            self.uses.append(use)
+
+    def statement(self, tokens: list[Token]) -> None:
+        if self.is_plain and tokens[0].token_type in (TokenType.SELECT, TokenType.WITH):
+            try:
+                tree = parse(tokens, self.text)
+            except Unreadable:
+                pass
+            else:
+                if tree.key not in ("insert", "merge", "update", "delete"):
+                    return self.found(read_tree(tree, (), self.with_qualifiers))
+        cursor = Cursor(sql_dialect.resolve_names(tokens, self.text, self.arguments))
+        if cursor.unmatched:
+            raise self.fault(cursor.tokens[cursor.unmatched[0]], "a parenthesis has no partner")
+        while cursor:
+            if not self.control(cursor):
+                self.command(cursor)
+        return None
+
+    def found(self, result: tuple[list[Use], bool]) -> None:
+        self.ledger.streams |= result[1]
+        for use in result[0]:
+            self.note(use)
+
+    def query(self, tokens: list[Token]) -> None:
+        tree = parse_around_values(sql_dialect.lowered(tokens, self.text), self.text)
+        self.found(read_tree(tree, self.ctes, self.with_qualifiers))
+
+    def subqueries(self, tokens: list[Token]) -> None:
+        """Reads the queries in a stretch of which nothing else matters."""
+        cursor = Cursor(tokens)
+        while cursor:
+            index = cursor.index
+            if (
+                cursor.peek() == "("
+                and cursor.peek(1) != "VALUES"
+                and cursor.starts_query(index + 1)
             ):
-                name = names.join(part.name for part in table.parts)
-                name = re.sub(r"lhp0token(\d+)x", lambda match: tokens[int(match[1])], name)
-                streaming = bool(table.find_ancestor(exp.Stream))
-                references.append(Reference(name, table.this.meta.get("line", 1), streaming))
-    return Lineage(tuple(references), streams=any(r.streaming for r in references))
+                self.query(cursor.until(cursor.closers[index] + 1))
+            elif cursor.peek() in ("SELECT", "WITH") and cursor.starts_query(index):
+                self.query(cursor.rest())
+            else:
+                cursor.index += 1
+
+    def name(self, cursor: Cursor) -> Use | None:
+        cursor.take("IF NOT EXISTS", "IF EXISTS")
+        if cursor and cursor.token.token_type in STRINGS:
+            cursor.index += 1
+            return None
+        if not (tokens := cursor.until(cursor.name_end(cursor.index))):
+            raise self.fault(cursor.token, "a table's name is missing")
+        return use_of([(token.text, (token.start, token.end + 1)) for token in tokens[::2]])
+
+    def table(self, cursor: Cursor, *, written: bool = False) -> None:
+        if use := self.name(cursor):
+            use.written = written
+            self.note(use)
+
+    def control(self, cursor: Cursor) -> bool:
+        """Moves past one piece of a script's control flow, which a statement follows."""
+        if cursor.peek(1) == ":" and cursor.peek(2) in ("BEGIN", "WHILE", "LOOP", "REPEAT", "FOR"):
+            cursor.index += 2
+        elif cursor.take("IF", "ELSEIF", "CASE WHEN", "CASE", "WHEN", "WHILE", "FOR"):
+            self.subqueries(cursor.until(cursor.find(("THEN", "DO"))))
+            if not cursor.take("THEN", "DO"):
+                raise self.fault(cursor.token, "THEN or DO is missing")
+        elif cursor.peek() == "DECLARE" and cursor.peek(2) == "HANDLER":
+            cursor.until(cursor.find(("BEGIN", "SET", "SELECT", "CALL", "EXECUTE", *_DML)))
+        elif cursor.take("EXPLAIN"):
+            cursor.take("EXTENDED", "CODEGEN", "COST", "FORMATTED")
+        else:
+            blocks = ("BEGIN TRANSACTION", "BEGIN ATOMIC", "BEGIN NOT ATOMIC", "BEGIN")
+            return bool(cursor.take(*blocks, "ELSE", "LOOP", "REPEAT"))
+        return True
+
+    def command(self, cursor: Cursor) -> None:
+        first = cursor.peek()
+        if first in ("WITH", "FROM") and (end := self.dml_start(cursor)):
+            self.prefix(cursor.until(end))
+        elif first in (
+            "SELECT",
+            "WITH",
+            "FROM",
+            "VALUES",
+            "TABLE",
+            "(",
+            "UPDATE",
+            "DELETE",
+            "MERGE",
+        ):
+            self.query(cursor.rest())
+        elif cursor.take("INSERT"):
+            self.insert(cursor)
+        elif cursor.take("CREATE", "REPLACE"):
+            self.create(cursor)
+        elif cursor.take("APPLY CHANGES INTO", "AUTO CDC INTO"):
+            self.table(cursor, written=True)
+            self.changes(cursor)
+        elif cursor.take("CACHE LAZY TABLE", "CACHE TABLE"):
+            self.cache(cursor)
+        elif cursor.take("EXECUTE IMMEDIATE"):
+            self.immediate(cursor)
+        elif first == "CALL":
+            source = self.text[cursor.token.start : cursor.tokens[-1].end + 1]
+            raise Unreadable(cursor.token.start, excerpt(source), "runtime")
+        else:
+            self.utility(cursor)
+            self.subqueries(cursor.rest())
+
+    def utility(self, cursor: Cursor) -> None:
+        if cursor.take("DESCRIBE", "DESC"):
+            if not (cursor.take(*_NOT_TABLES) or cursor.peek() in ("SELECT", "WITH", "(")):
+                while cursor.peek(1) != "." and cursor.take(*_DESCRIBED):
+                    pass
+                self.table(cursor)
+        elif verb := cursor.take(*_WRITES):
+            if (use := self.name(cursor)) and not (verb == "DROP VIEW" and "." not in use.name):
+                use.written = True
+                self.note(use)
+            if cursor.take("RENAME TO"):
+                self.table(cursor, written=True)
+        elif cursor.take(*_READS):
+            self.table(cursor)
+        elif cursor.peek().partition(" ")[0] not in (*_OTHERS, "DECLARE", "CACHE"):
+            raise self.fault(cursor.token, f"no statement starts with {cursor.token.text!r}")
+
+    def dml_start(self, cursor: Cursor) -> int:
+        """Where a statement that begins with CTEs or a source turns out to write, or else 0."""
+        index = cursor.find(("SELECT", *_DML))
+        is_dml = cursor.at(index + 1) in ("INTO", "OVERWRITE", "WITH", "FROM")
+        is_update = cursor.at(index) == "UPDATE" and cursor.at(index - 1) == ")"
+        return index if cursor.at(index) in _DML and (is_dml or is_update) else 0
+
+    def prefix(self, tokens: list[Token]) -> None:
+        cursor = Cursor(tokens)
+        if cursor.find(("FROM",)) == len(tokens):
+            tokens = tokens + made("SELECT 1", tokens[-1])
+        self.query(tokens)
+        if cursor.take("WITH RECURSIVE", "WITH"):
+            starts = (i for i in cursor.level(cursor.index) if i < cursor.find(("FROM",)))
+            names = (i for i in starts if i == cursor.index or cursor.at(i - 1) == ",")
+            self.ctes |= {tokens[index].text.lower() for index in names}
+
+    def insert(self, cursor: Cursor) -> None:
+        cursor.take("WITH SCHEMA EVOLUTION")
+        if not cursor.take("INTO", "OVERWRITE"):
+            raise self.fault(cursor.token, "INTO or OVERWRITE is missing")
+        if not cursor.take("LOCAL DIRECTORY", "DIRECTORY"):
+            cursor.take("TABLE")
+            self.table(cursor, written=True)
+        starts = (i for i in cursor.level(cursor.index) if _opens_query(cursor, i))
+        options = cursor.until(start := next(starts, len(cursor.tokens)))
+        if "REPLACE" in map(word, options) and cursor.peek() == "(":
+            # A condition may hold subqueries, and the query that gives the rows comes last.
+            cursor.index -= len(options)
+            options = cursor.until(next((i for i in starts if cursor.at(i) != "("), start))
+        self.subqueries(options)
+        inserts = (i for i in cursor.level(cursor.index) if cursor.at(i) == "INSERT")
+        following = (i for i in inserts if cursor.at(i + 1) in ("INTO", "OVERWRITE"))
+        end = next(following, len(cursor.tokens)) if cursor.at(0) != "INSERT" else None
+        self.body(cursor, end)
+
+    def body(self, cursor: Cursor, end: int | None = None) -> None:
+        if not cursor:
+            raise self.fault(cursor.token, "a query is missing")
+        self.query(cursor.rest() if end is None else cursor.until(end))
+
+    def create(self, cursor: Cursor) -> None:
+        start = cursor.index
+        cursor.until(cursor.find(("TABLE", "VIEW", "FLOW", *_NOT_TABLES)))
+        modifiers, kind = cursor.words[start : cursor.index], cursor.take("TABLE", "VIEW", "FLOW")
+        for index in range(start, start + len(modifiers)):
+            if cursor.at(index) not in _MODIFIERS:
+                raise self.fault(cursor.tokens[index], "this cannot be created")
+        if not kind:
+            if cursor.peek() == "PROCEDURE":
+                cursor.until(cursor.find(("BEGIN",)))
+            else:
+                self.subqueries(cursor.rest())
+            return
+        target = self.name(cursor)
+        is_temporary = bool({"TEMP", "TEMPORARY"} & {*modifiers}) or (
+            kind == "VIEW" and "LIVE" in modifiers
+        )
+        is_declared = bool({"LIVE", "STREAMING", "REFRESH"} & {*modifiers})
+        if target and kind != "FLOW" and not is_temporary:
+            target.written = True
+            self.note(target)
+        try:
+            self.definition(cursor, kind)
+        finally:
+            if target and is_temporary:
+                is_global = "GLOBAL" in modifiers
+                self.ledger.add_view(target.name, is_global=is_global, declared=is_declared)
+
+    def definition(self, cursor: Cursor, kind: str) -> None:
+        self.subqueries(cursor.until(cursor.find(("AS", "LIKE", "CLONE", "FLOW", "SELECT"))))
+        if cursor.take("LIKE", "CLONE"):
+            self.table(cursor)
+            self.subqueries(cursor.rest())
+        elif cursor.take("FLOW"):
+            if cursor.take("AUTO CDC"):
+                self.changes(cursor)
+            else:
+                self.subqueries(cursor.rest())
+        elif kind == "FLOW":
+            cursor.take("AS")
+            if cursor.take("INSERT INTO ONCE", "INSERT ONCE INTO"):
+                self.table(cursor, written=True)
+                self.subqueries(cursor.rest())
+            elif cursor.take("AUTO CDC ONCE INTO"):
+                self.table(cursor, written=True)
+                self.changes(cursor)
+        elif cursor.take("AS") or cursor:
+            self.body(cursor)
+
+    def changes(self, cursor: Cursor) -> None:
+        """What follows the target of APPLY CHANGES or AUTO CDC."""
+        cursor.until(cursor.find(("FROM",)))
+        self.body(cursor, cursor.find(("KEYS",)))
+        self.subqueries(cursor.rest())
+
+    def cache(self, cursor: Cursor) -> None:
+        use = self.name(cursor)
+        cursor.until(cursor.find(("AS", "SELECT", "WITH")))
+        cursor.take("AS")
+        if cursor:
+            self.body(cursor)
+            if use:
+                self.ledger.add_view(use.name)
+        elif use:
+            self.note(use)
+
+    def immediate(self, cursor: Cursor) -> None:
+        first = cursor.token
+        pieces = [t for t in cursor.until(cursor.find(("INTO", "USING"))) if word(t) != "||"]
+        if not pieces or any(token.token_type not in STRINGS for token in pieces):
+            source = self.text[first.start : cursor.tokens[cursor.index - 1].end + 1]
+            raise Unreadable(first.start, f"EXECUTE IMMEDIATE {excerpt(source)}", "runtime")
+        sql = "".join(token.text for token in pieces)
+        if is_verbatim := self.text.startswith(sql, first.start + 1):
+            # With the same offsets, its names can be rewritten in place.
+            sql = " " * (first.start + 1) + sql
+        line = self.place.line_of(first.start)
+        place = self.place if is_verbatim else Place(lambda _: line, self.place.module)
+        uses = read_sql(sql, self.ledger, place, {}, self.with_qualifiers)
+        self.uses += uses if is_verbatim else []
+        self.subqueries(cursor.rest())
+
+
+_DESCRIBED = ("HISTORY", "DETAIL", "TABLE", "EXTENDED", "FORMATTED")
+_MODIFIERS = frozenset(
+    (
+        *("OR", "REPLACE", "REFRESH", "GLOBAL", "TEMP", "TEMPORARY", "PRIVATE", "EXTERNAL"),
+        *("FOREIGN", "STREAMING", "INCREMENTAL", "LIVE", "MATERIALIZED", "BLOOMFILTER"),
+    )
+)
+
+
+def _statements(tokens: list[Token], text: str) -> Iterator[list[Token]]:
+    if ";" not in text:
+        return iter([tokens] if tokens else [])
+    groups = groupby(tokens, lambda token: token.token_type == TokenType.SEMICOLON)
+    return (list(group) for is_separator, group in groups if not is_separator)
+
+
+def _opens_query(cursor: Cursor, index: int) -> bool:
+    while cursor.at(index) == "(":
+        index += 1
+    return cursor.starts_query(index) and cursor.at(index - 1) != "DISTINCT"
+
+
+def _shown(name: str) -> str:
+    """A name with the expressions of its holes as the user wrote them."""
+    return name.replace(HOLE, "").replace("}", "") if HOLE in name else name

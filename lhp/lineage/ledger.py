@@ -1,0 +1,100 @@
+"""What has been found so far in one text, in the order in which the text runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lhp import names
+from lhp.lineage.findings import Doubt, Lineage, Reference
+
+Span = tuple[int, int]
+Part = tuple[str, Span]
+
+HOLE = "${?"
+"""Opens the place of a value that is known only at run time. It reads like any other token."""
+FRAME = "lhp_frame"
+"""Stands where SQL needs a relation and has rows that come from no table."""
+
+_FILE_FORMATS = frozenset(
+    ("delta", "parquet", "csv", "json", "orc", "avro", "text", "binaryfile", "xml", "iceberg")
+)
+_PATH = re.compile(r"[/.]|^[${]")
+_OPEN_VALUE = re.compile(r"\$\{\?|(?<!\$)\{|\$\w")
+
+
+def hole(expression: str) -> str:
+    return HOLE + re.sub(r"[{}`'\"\\\s]+", " ", expression) + "}"
+
+
+def is_open(name: str) -> bool:
+    """Whether part of a name is a hole, a `{field}` or a `$widget`."""
+    return ("{" in name or "$" in name) and _OPEN_VALUE.search(name) is not None
+
+
+def excerpt(text: str) -> str:
+    text = " ".join(text[:400].split())
+    return text if len(text) <= 120 else text[:117] + "..."
+
+
+@dataclass(slots=True)
+class Use:
+    """A table's name at one place in SQL, or in a string that holds just the name."""
+
+    name: str
+    span: Span
+    leaf: Span
+    """The last part of the name. Empty if the text does not spell it out."""
+    streaming: bool = False
+    written: bool = False
+    qualifiers: list[tuple[Span, Span]] = field(default_factory=list)
+    """The span and the leaf of the name wherever it stands before a column."""
+
+
+def use_of(parts: Sequence[Part]) -> Use | None:
+    """None for a path, such as delta.`/mnt/orders`."""
+    texts = [text for text, _ in parts]
+    if len(texts) == 2 and texts[0].lower() in _FILE_FORMATS and _PATH.search(texts[1]):
+        return None
+    leaf = parts[-1][1]
+    name = ".".join(text if is_open(text) else names.quote(text) for text in texts)
+    return Use(name, (parts[0][1][0], leaf[1]), leaf)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.references: dict[Reference, None] = {}
+        self.doubts: dict[Doubt, None] = {}
+        self.streams = False
+        self.views: set[str] = set()
+        """These hide a table from the moment that they are created."""
+        self.declared: set[str] = set()
+        """Views that hide a table throughout the text."""
+
+    def add_view(self, name: str, *, is_global: bool = False, declared: bool = False) -> None:
+        name = names.canonical(f"global_temp.{name}" if is_global else name)
+        (self.declared if declared else self.views).add(name)
+
+    def is_view(self, name: str) -> bool:
+        return bool(self.views) and names.canonical(name) in self.views
+
+    def add(self, reference: Reference, expression: str) -> bool:
+        """Notes a reference, or a doubt about `expression`. Tells whether it names a table."""
+        if reference.name == FRAME or self.is_view(reference.name):
+            return False
+        if is_open(reference.name):
+            self.doubt(Doubt("runtime", expression, reference.line, reference.module))
+            return False
+        self.references[reference] = None
+        return True
+
+    def doubt(self, doubt: Doubt) -> None:
+        self.doubts[doubt] = None
+
+    def lineage(self) -> Lineage:
+        references = tuple(self.references)
+        if self.declared:
+            hidden = self.declared
+            references = tuple(r for r in references if names.canonical(r.name) not in hidden)
+        return Lineage(references, tuple(self.doubts), self.streams)

@@ -1,0 +1,34 @@
+"""Whole SQL texts, be they one query or a notebook."""
+
+from __future__ import annotations
+
+from lhp.lineage import notebook
+from lhp.lineage.findings import Doubt
+from lhp.lineage.ledger import Ledger, Use
+from lhp.lineage.sql import Place, read_sql
+
+
+def read_cell(
+    cell: notebook.Cell, ledger: Ledger, module: str = "", with_qualifiers: bool = False
+) -> list[Use]:
+    """Reads a cell that is not in Python."""
+    if cell.language == "sql":
+        place = Place(lambda offset: cell.line + cell.text.count("\n", 0, offset), module)
+        return read_sql(cell.text, ledger, place, {}, with_qualifiers)
+    if cell.language in ("scala", "r"):
+        ledger.doubt(Doubt("syntax", f"a %{cell.language} cell cannot be read", cell.line, module))
+    return []
+
+
+def read_text(text: str, with_qualifiers: bool = False) -> tuple[Ledger, list[tuple[int, Use]]]:
+    """Also gives each use in SQL, with the offset from which its spans count."""
+    text = text.replace("\ufeff", " ")
+    cells = notebook.cells(text, "sql")
+    if any(cell.language == "python" for cell in cells):
+        from lhp.lineage.python import read_python
+
+        run = read_python({"": text}, None, "sql", with_qualifiers)
+        return run.ledger, [(offset, use) for _, offset, use in run.cell_uses]
+    ledger = Ledger()
+    uses = [(c.offset, use) for c in cells for use in read_cell(c, ledger, "", with_qualifiers)]
+    return ledger, uses

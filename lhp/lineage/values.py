@@ -1,0 +1,281 @@
+"""What a Python expression may be worth, as far as the text tells.
+
+Numbers, booleans, None and strings stand for themselves. A string may have holes.
+"""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, NamedTuple
+
+from lhp.lineage.ledger import HOLE, hole
+
+Value = Any
+
+MAX_OPTIONS = 256
+MAX_ITEMS = 2000
+MAX_TEXT = 500_000
+
+
+class Source(NamedTuple):
+    """A stretch of a string literal."""
+
+    node: ast.expr
+    module: str
+    literal: str
+    """All of it, with the expressions of an f-string in their places."""
+    start: int
+    end: int
+
+
+class Text(str):
+    """A string that knows the literals from which it was made."""
+
+    sources: tuple[Source, ...] = ()
+
+
+def traced(text: str, sources: tuple[Source, ...]) -> Text:
+    result = Text(text)
+    result.sources = sources
+    return result
+
+
+def sources_of(text: str) -> tuple[Source, ...]:
+    return text.sources if isinstance(text, Text) else ()
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """Known only at run time. Two with one path are the same thing."""
+
+    path: str = "value"
+    role: str = ""
+    """What it is to Spark, such as a session or a reader."""
+    detail: Any = None
+    owner: Opaque | None = field(default=None, compare=False, repr=False)
+    """That of which this is an attribute."""
+
+
+@dataclass(frozen=True, slots=True)
+class Either:
+    options: tuple[Value, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Items:
+    """A list, a tuple or a set."""
+
+    values: list[Value]
+    exact: bool = True
+    """If not, each of its items is one of `values`, in any order and number."""
+    born: object = None
+    """The branch in which it was made. A change within that branch is certain."""
+
+
+@dataclass(eq=False, slots=True)
+class Pairs:
+    """A dict."""
+
+    entries: dict[Value, Value]
+    exact: bool = True
+    """If not, any of its keys may be absent."""
+    born: object = None
+    open: bool = False
+    """Whether it may have further keys."""
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    """The variables of a module, a class body or a call."""
+
+    module: str
+    parent: Frame | None = None
+    variables: dict[str, Value] = field(default_factory=dict)
+    function: Function | None = None
+    outer: dict[str, Frame] = field(default_factory=dict)
+    """Names declared `global` or `nonlocal`."""
+    results: list[Value] = field(default_factory=list)
+    yielded: Items | None = None
+    loops: list[tuple[list[dict[str, Value]], list[dict[str, Value]]]] = field(default_factory=list)
+    """For each open loop, the variables at each `break` and at each `continue`."""
+
+    def lookup(self, name: str) -> Frame | None:
+        frame: Frame | None = self
+        while frame is not None and name not in frame.variables:
+            frame = frame.parent
+        return frame
+
+    @property
+    def top(self) -> Frame:
+        return self if self.parent is None else self.parent.top
+
+
+@dataclass(eq=False, slots=True)
+class Function:
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    frame: Frame
+    defaults: dict[str, Value]
+    kind: str = ""
+    """`property`, `staticmethod` or `classmethod`."""
+    owner: Class | None = None
+    rounds: dict[str, Value] = field(default_factory=dict)
+    """The variables in the round of the loop that defined it."""
+
+
+@dataclass(eq=False, slots=True)
+class Class:
+    name: str
+    bases: list[Class]
+    attributes: dict[str, Value]
+    fields: list[str]
+
+    def lineage(self) -> list[Class]:
+        return list(dict.fromkeys([self, *(c for base in self.bases for c in base.lineage())]))
+
+    def members(self) -> dict[str, Value]:
+        return {k: v for kind in reversed(self.lineage()) for k, v in kind.attributes.items()}
+
+
+@dataclass(eq=False, slots=True)
+class Instance:
+    kind: Class
+    attributes: dict[str, Value]
+    born: object = None
+
+
+@dataclass(eq=False, slots=True)
+class Partial:
+    """A callable with its first arguments, such as a bound method."""
+
+    function: Value
+    args: list[Value]
+    kwargs: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(eq=False, slots=True)
+class Method:
+    """Of a string, a list or a dict."""
+
+    receiver: Value
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Super:
+    kind: Class
+    receiver: Value
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, Either) else (value,)
+
+
+def either(values: Iterable[Value]) -> Value:
+    found = list(dict.fromkeys(option for value in values for option in options(value)))
+    if len(found) == 1:
+        return found[0]
+    plain = [v for v in found if type(v) is Opaque and not v.role]
+    if len(plain) > 1:
+        # Nothing tells these apart, and each would double the spellings of a string.
+        found = [v for v in found if not (type(v) is Opaque and not v.role)] + plain[:1]
+    if not found or len(found) > MAX_OPTIONS:
+        return Opaque()
+    return Either(tuple(found)) if len(found) > 1 else found[0]
+
+
+def spread(function: Callable[..., Value], *values: Value) -> Value:
+    """The function's result for each combination of what the values may be."""
+    choices = [options(value) for value in values]
+    count = math.prod(map(len, choices))
+    if count == 1:
+        return function(*values)
+    if count > MAX_OPTIONS:
+        return Opaque()
+    return either(function(*choice) for choice in product(*choices))
+
+
+def is_plain(value: Value) -> bool:
+    return value is None or isinstance(value, str | int | float)
+
+
+def is_known(value: Value) -> bool:
+    """Whether it is a plain value that can be compared. A `${token}` may be anything."""
+    return is_plain(value) and not (isinstance(value, str) and "${" in value)
+
+
+def has_hole(value: Value) -> bool:
+    return isinstance(value, str) and HOLE in value
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    return str(value) if is_plain(value) else hole(getattr(value, "path", "value"))
+
+
+def concatenated(parts: Iterable[Value]) -> Value:
+    def join(*choice: Value) -> Value:
+        texts = [as_text(part) for part in choice]
+        sources = tuple(source for text in texts for source in sources_of(text))
+        if sum(map(len, texts)) > MAX_TEXT or len(sources) > 10 * MAX_ITEMS:
+            return Opaque()
+        return traced("".join(texts), sources)
+
+    return spread(join, *parts)
+
+
+def truth(value: Value) -> bool | None:
+    if isinstance(value, Either):
+        answers = {truth(option) for option in value.options}
+        return answers.pop() if len(answers) == 1 else None
+    if isinstance(value, Items):
+        return bool(value.values) if value.exact else None
+    if isinstance(value, Pairs):
+        return bool(value.entries) if value.exact and not value.open else None
+    if isinstance(value, str) and "${" in value:
+        return True if value[0] != "$" or value[-1] != "}" or "}." in value else None
+    return bool(value) if is_plain(value) else None
+
+
+def items_of(value: Value) -> Items:
+    """What a loop over the value sees."""
+    if isinstance(value, Items):
+        return value
+    if isinstance(value, Pairs):
+        keys = [Items(list(key)) if isinstance(key, tuple) else key for key in value.entries]
+        return Items(keys + [Opaque()] * value.open, value.exact and not value.open)
+    if isinstance(value, Either):
+        values = [item for option in value.options for item in items_of(option).values]
+        return bounded(Items(list(dict.fromkeys(values)), exact=False))
+    if isinstance(value, Class) and not any(
+        isinstance(v, Opaque) for v in value.members().values()
+    ):
+        return Items([v for v in value.members().values() if is_plain(v)])
+    if isinstance(value, Instance) and value.kind.fields:
+        return Items([value.attributes.get(name, Opaque()) for name in value.kind.fields])
+    if isinstance(value, str) and is_known(value) and len(value) < 64:
+        return Items(list(value))
+    if value is None:
+        return Items([])
+    return Items([Opaque(f"{getattr(value, 'path', '')}[]")], exact=False)
+
+
+def bounded(items: Items) -> Items:
+    if len(items.values) > MAX_ITEMS:
+        items.values, items.exact = [Opaque()], False
+    return items
+
+
+def key_of(value: Value) -> Value:
+    if isinstance(value, Items) and value.exact and all(map(is_plain, value.values)):
+        return tuple(value.values)
+    return value
+
+
+def is_key(key: Value) -> bool:
+    """Whether a dict's key is known well enough to be told from others."""
+    return isinstance(key, tuple) or (is_plain(key) and not has_hole(key))
