@@ -204,6 +204,7 @@ def test_the_hook_goes_when_nothing_needs_it(project):
         ({"tags": {"a": "b"}, "private": True}, "", "VAL-107"),
         ({"tags": {"a": "b"}, "tags_file": "t.yaml"}, "", "VAL-106"),
         ({"tags_file": "none.yaml"}, "", "IO-001"),
+        ({"tags_file": "t.yaml"}, "", "VAL-107"),
         ({"tags_file": "t.yaml"}, "table: customers", "CFG-068"),
         ({"tags_file": "t.yaml"}, "columns: [{name: a, tags: {'x=y': }}]", "CFG-066"),
         ({"tags_file": "t.yaml"}, "columns: [{name: a}, {name: A}]", "CFG-116"),

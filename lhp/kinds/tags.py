@@ -56,6 +56,8 @@ def note_tags(build: Build) -> None:
 def _in_file(build: Build) -> Tags:
     site = build.data_file(_TARGET, "tags_file")
     data = build.conform(site, "table_schema")
+    if not site.data:
+        build.report(shape.IGNORED, _TARGET, "tags_file", key="tags_file", advice="It is empty.")
     table = names.split(build.spec[_TARGET]["table"])[-1]
     for key in ("table", "name"):
         if key in data and names.split(data[key])[-1].lower() != table.lower():
