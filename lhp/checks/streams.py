@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lhp.codes import order as codes
 from lhp.graph.link import Graph
 from lhp.model import Action, Diagnostic, Note, Read
+from lhp.names import canonical
 
 _CHANGING = {
     "cdc": "a CDC target",
@@ -19,7 +20,10 @@ def check(graph: Graph) -> Iterator[Diagnostic]:
     views = [
         (index, read, producers[0])
         for index, read, producers in graph.links
-        if producers and read.streaming is not None and graph.is_view(producers[0])
+        if read.streaming is not None
+        and producers
+        and "." not in canonical(read.name)
+        and graph.is_view(producers[0])
     ]
     wrong = [link for link in views if graph.actions[link[2]].streaming is (not link[1].streaming)]
     # Putting one read right changes what its action gives, so that action's readers wait.

@@ -14,6 +14,9 @@ def local_path(path: str) -> str:
     return f"../../{path}"
 
 
+_FIXED_WORDS = ("channel", "edition", "level", "pause_status", "performance_target")
+
+
 def pipeline_resource(
     pipeline: str,
     settings: dict[str, Any],
@@ -32,8 +35,8 @@ def pipeline_resource(
     }
     edition, clusters = own.pop("edition", "ADVANCED"), own.pop("clusters", None)
     if resource["serverless"] is not True:
-        resource |= {"edition": _word(edition)} | ({"clusters": clusters} if clusters else {})
-    resource["channel"] = _word(own.pop("channel", "CURRENT"))
+        resource |= {"edition": edition} | ({"clusters": clusters} if clusters else {})
+    resource["channel"] = own.pop("channel", "CURRENT")
     resource["libraries"] = [
         {"glob": {"include": f"{code_root}/{pipeline}/**"}},
         *own.pop("libraries", ()),
@@ -47,19 +50,23 @@ def pipeline_resource(
         environment = own.get("environment", {})
         dependencies = [*environment.get("dependencies", ()), local_path(wheel)]
         own["environment"] = environment | {"dependencies": dependencies}
-    if "permissions" in own:
-        own["permissions"] = [
-            {key: _word(str(value)) if key == "level" else value for key, value in grant.items()}
-            for grant in own["permissions"]
-        ]
     for key in ("continuous", "photon"):
         if not own.get(key):
             own.pop(key, None)
-    return resource | own
+    return in_upper_case(resource | own)
 
 
-def _word(value: str) -> str:
-    return value if "${" in value else value.upper()
+def in_upper_case(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings of a pipeline or job, with the fixed words as Databricks spells them."""
+    result = dict(settings)
+    for key, value in settings.items():
+        if key in _FIXED_WORDS and isinstance(value, str) and "${" not in value:
+            result[key] = value.upper()
+        elif key in ("schedule", "trigger", "continuous") and isinstance(value, dict):
+            result[key] = in_upper_case(value)
+        elif key == "permissions":
+            result[key] = [in_upper_case(grant) for grant in value]
+    return result
 
 
 def resource_path(kind: str, name: str, env: str) -> str:

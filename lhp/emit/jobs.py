@@ -8,7 +8,7 @@ from typing import Any
 
 from lhp.checks import platform
 from lhp.codes import bundle as codes
-from lhp.emit.bundle import pipeline_key
+from lhp.emit.bundle import in_upper_case, pipeline_key
 from lhp.graph import order
 from lhp.model import Diagnostic, Flowgroup, Note
 from lhp.project.settings import Settings
@@ -33,7 +33,7 @@ _FOR_PARTS = (
 
 def job(name: str, tasks: list[dict[str, Any]], settings: Mapping[str, Any]) -> Job:
     own = {key: value for key, value in settings.items() if key not in _NOT_FOR_DATABRICKS}
-    return {"name": name, **_DEFAULTS, **own, "tasks": tasks}
+    return {"name": name, **_DEFAULTS, **in_upper_case(own), "tasks": tasks}
 
 
 def plan_jobs(

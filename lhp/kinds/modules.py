@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from lhp import lineage
-from lhp.codes import actions
+from lhp.codes import actions, sandbox
 from lhp.diagnostics import suggest
 from lhp.expand import python_text
 from lhp.kinds.build import Build, Context
@@ -43,8 +43,7 @@ def use(
 ) -> Used:
     """Copies the module at `key` with its local imports, and notes what `entry` reads in it."""
     text, origin = build.file(*key)
-    folder, file = posixpath.split(origin.file)
-    name, extension = posixpath.splitext(file)
+    name, extension = posixpath.splitext(posixpath.basename(origin.file))
     if extension != ".py" or not name.isidentifier() or keyword.iskeyword(name):
         build.fail(actions.BAD_MODULE_NAME, *key, path=origin.file)
     main = read_source(build.context, text, origin)
@@ -56,9 +55,7 @@ def use(
             "suggestion": suggest(entry.name, defined),
         }
         build.fail(actions.MISSING_DEFINITION, *name_key, **words)
-    helpers = copy_imports(build, main, folder)
-    _copy(build, f"{name}.py", main, helpers)
-    note_reads(build, key, main, helpers, entry)
+    _copy(build, f"{name}.py", *attach(build, key, main, entry))
     alias = build.script.identifier(name, owner=origin.file)
     build.script.imports.add(
         f"from {PACKAGE} import {name}" + (f" as {alias}" if alias != name else "")
@@ -92,26 +89,52 @@ def read_source(context: Context, text: str, origin: Origin) -> Source:
         raise problem.at(origin) from None
 
 
-def note_reads(
+def attach(
+    build: Build, key: tuple[str, ...], main: Source, entry: lineage.Entry | None
+) -> tuple[Source, dict[str, Source]]:
+    """Notes what the code reads, and copies what it imports. Gives it with those modules."""
+    is_inline = bool(main.origin.path)
+    folder = posixpath.dirname(main.origin.file)
+    helpers = {} if is_inline else _local_imports(build.context, main, folder)
+    if build.sandbox:
+        main, helpers = _in_sandbox(build, key, main, helpers, entry)
+    memo, memo_key = build.context.memo, (main.text, main.origin.file, repr(entry))
+    if memo_key not in memo or build.sandbox:
+        texts = {name: source.text for name, source in helpers.items()}
+        memo[memo_key] = lineage.of_python(main.text, entry, texts)
+    files = {name: source.origin.file for name, source in helpers.items()}
+    build.note(memo[memo_key], key, files | {"": "" if is_inline else main.origin.file})
+    for helper in helpers.values():
+        _copy(build, posixpath.relpath(helper.origin.file, folder or "."), helper, helpers)
+    return main, helpers
+
+
+def _in_sandbox(
     build: Build,
     key: tuple[str, ...],
     main: Source,
     helpers: dict[str, Source],
     entry: lineage.Entry | None,
-) -> None:
-    memo, memo_key = build.context.memo, (main.text, main.origin.file, repr(entry))
-    if memo_key not in memo:
-        texts = {name: source.text for name, source in helpers.items()}
-        memo[memo_key] = lineage.of_python(main.text, entry, texts)
-    files = {name: source.origin.file for name, source in helpers.items()}
-    build.note(memo[memo_key], key, files | {"": "" if main.origin.path else main.origin.file})
+) -> tuple[Source, dict[str, Source]]:
+    texts = {name: source.text for name, source in helpers.items()}
+    renamed = lineage.rename_python(main.text, entry, texts, build.rename)
+    for doubt in renamed.doubts:
+        if build.kind.startswith("sink/"):
+            build.changes_shared(*key, what=f"the table in `{doubt.expression}`")
+        else:
+            build.report(sandbox.SHARED_READ, *key, table=f"`{doubt.expression}`")
+    sources = {
+        name: Source(source.origin, text, _parse(text))
+        for name, source in (helpers | {"": main}).items()
+        for text in [renamed.modules[name] if name else renamed.text]
+    }
+    return sources.pop(""), sources
 
 
-def copy_imports(build: Build, main: Source, folder: str) -> dict[str, Source]:
-    """Copies the modules and whole packages in `folder` that `main` needs."""
-    files = build.context.project.files
+def _local_imports(context: Context, main: Source, folder: str) -> dict[str, Source]:
+    """The modules and whole packages in `folder` that `main` needs, by dotted name."""
+    files = context.project.files
     helpers: dict[str, Source] = {}
-    places: dict[str, str] = {}
     seen = {posixpath.basename(main.origin.file).removesuffix(".py")}
     pending = [(main, 1)]
     while pending:
@@ -124,11 +147,8 @@ def copy_imports(build: Build, main: Source, folder: str) -> dict[str, Source]:
                 place = posixpath.relpath(path, folder or ".")
                 name = place.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
                 origin = Origin(path, via=main.origin.via)
-                helpers[name] = read_source(build.context, files.text(path, origin.via), origin)
-                places[name] = place
+                helpers[name] = read_source(context, files.text(path, origin.via), origin)
                 pending.append((helpers[name], place.count("/") + 1))
-    for name, helper in helpers.items():
-        _copy(build, places[name], helper, helpers)
     return helpers
 
 

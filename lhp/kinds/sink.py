@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import posixpath
 import textwrap
 from typing import Any
 
@@ -55,13 +54,7 @@ def foreachbatch(build: Build) -> None:
     body = source.tree.body[ast.get_docstring(source.tree) is not None :]
     if all(isinstance(node, _DEFINITIONS) for node in body):
         build.fail(actions.IDLE_HANDLER, *key)
-    helpers = (
-        {} if origin.path else modules.copy_imports(build, source, posixpath.dirname(origin.file))
-    )
-    modules.note_reads(build, key, source, helpers, None)
-    if build.doubts:
-        build.changes_shared(*key, what="a table whose name is known only at run time")
-    code, has_secrets = modules.relocated(build.context, source, helpers)
+    code, has_secrets = modules.relocated(build.context, *modules.attach(build, key, source, None))
     if has_secrets:
         build.script.imports.add(DBUTILS_IMPORT)
     _sink(build, body=code, function=build.script.identifier(target["sink_name"]))
