@@ -7,8 +7,9 @@ import builtins
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 
-from lhp.lineage import library, spark
+from lhp.lineage import containers, library, spark, strings
 from lhp.lineage.expressions import Expressions
 from lhp.lineage.ledger import Ledger
 from lhp.lineage.spark import Call
@@ -19,6 +20,7 @@ from lhp.lineage.values import (
     Function,
     Instance,
     Items,
+    Later,
     Method,
     Opaque,
     Pairs,
@@ -40,9 +42,9 @@ _HARMLESS = frozenset((*sys.stdlib_module_names, *dir(builtins), "pyspark", "del
 class Calls(Expressions):
     def __init__(self, texts: Mapping[str, str], ledger: Ledger, with_qualifiers: bool) -> None:
         super().__init__(texts, ledger, with_qualifiers)
-        self.stack: list[Function] = []
+        self.stack: list[tuple[Function, Call]] = []
         self.called: set[tuple[Function, Class | None]] = set()
-        self.escaped: dict[Value, None] = {}
+        self.escaped: dict[Later, None] = {}
         """What code that we do not see may call."""
         self.instances: list[Instance] = []
         self.imported: set[str] = set()
@@ -109,29 +111,24 @@ class Calls(Expressions):
         receiver, name = method.receiver, method.name
         if isinstance(receiver, str):
             self.step(len(receiver) // 200)
-            return library.str_method(receiver, name, call.args, call.kwargs)
+            return strings.str_method(receiver, name, call.args, call.kwargs)
         is_look = name in ("get", "items", "keys", "values", "copy", "index", "count")
         certain = is_look or self.is_certain(receiver)
         if isinstance(receiver, Items):
             self.step(len(receiver.values) // 50)
-            return library.list_method(receiver, name, call.args, certain)
+            return containers.list_method(receiver, name, call.args, certain)
         self.step(len(receiver.entries) // 10)
-        return library.dict_method(receiver, name, call.args, call.kwargs, certain)
+        return containers.dict_method(receiver, name, call.args, call.kwargs, certain)
 
     def enter(self, function: Function, call: Call, later: bool = False) -> Value:
         """`later` is for a call by code that we do not see, after its loop has moved on."""
-        depth = self.stack.count(function)
-        if depth > 3:
+        earlier = [given for each, given in self.stack if each is function]
+        if len(earlier) > 3:
             return Opaque()
         if len(self.stack) > MAX_CALL_DEPTH:
             raise RecursionError
-        if depth == 3:
-            # One more round, for all the values that deeper calls may bring.
-            args = [
-                arg if isinstance(arg, Instance) or _is_session(arg) else Opaque()
-                for arg in call.args
-            ]
-            call = replace(call, args=args, kwargs={"**": Opaque()})
+        if len(earlier) == 3:
+            call = _widened(call, earlier[-1])
         receiver = call.args[0] if function.owner and call.args else None
         kind = receiver.kind if isinstance(receiver, Instance) else function.owner
         self.called.add((function, kind))
@@ -139,7 +136,7 @@ class Calls(Expressions):
         if later and function.rounds:
             parent = Frame(parent.module, parent, function.rounds)
         frame = Frame(parent.module, parent, self.bind(function, call), function)
-        branch, self.stack = self.branch, [*self.stack, function]
+        branch, self.stack = self.branch, [*self.stack, (function, call)]
         try:
             body = function.node.body
             if not isinstance(body, list):
@@ -207,6 +204,9 @@ class Calls(Expressions):
             frames = [] if name == "submit" else [Opaque("df")]
             result = self.call(runs, replace(call, args=frames + args[1:]), frame)
             return Opaque() if name == "submit" else result
+        if runs is not None and name == "foreachBatch":
+            self.escaped |= {Later(each, keeps_defaults=True): None for each in options(runs)}
+            return callee.owner
         if "target" in call.kwargs and isinstance(given := call.kwargs.get("args"), Items):
             self.call(call.kwargs["target"], replace(call, args=given.values, kwargs={}), frame)
             return Opaque()
@@ -222,10 +222,12 @@ class Calls(Expressions):
                 self.step(sum(len(arg.values) for arg in args if isinstance(arg, Items)) // 20)
                 extra = [kwargs["start"]] if "start" in kwargs else []
                 function = library.FUNCTIONS[path]
-                return spread(lambda *given: library.attempt(function, *given), *args, *extra)
+                return spread(lambda *given: containers.attempt(function, *given), *args, *extra)
             case "dict" | "collections.OrderedDict", _:
                 unknown = [Opaque()] if "**" in kwargs else []
-                return library.merged(*args, Pairs(dict(kwargs)), *unknown)
+                return containers.merged(*args, Pairs(dict(kwargs)), *unknown)
+            case "functools.wraps" | "print" | "repr" | "type" | "hasattr", _:
+                pass
             case "types.SimpleNamespace", _:
                 return Instance(Class(path, [], {}, []), dict(kwargs), self.branch)
             case "dataclasses.field", _ if "default" in kwargs:
@@ -284,16 +286,23 @@ class Calls(Expressions):
             elif isinstance(value, Items):
                 pending += value.values
                 if may_change:
-                    library.extend(value, Opaque(), certain=False)
+                    containers.extend(value, Opaque(), certain=False)
             elif isinstance(value, Pairs):
                 pending += value.entries.values()
                 value.open |= may_change
             elif isinstance(value, Function | Partial | Class | Instance | Frame):
-                self.escaped[value] = None
+                self.escaped[Later(value)] = None
 
 
-def _is_session(value: Value) -> bool:
-    return isinstance(value, Opaque) and value.role == "session"
+def _widened(call: Call, before: Call) -> Call:
+    """The last round of a recursion, in which what still changes may be anything."""
+
+    def widen(new: Value, old: Value) -> Value:
+        return new if new == old else Opaque()
+
+    args = [widen(new, old) for new, old in zip_longest(call.args, before.args[: len(call.args)])]
+    kwargs = {key: widen(new, before.kwargs.get(key)) for key, new in call.kwargs.items()}
+    return replace(call, args=args, kwargs=kwargs)
 
 
 def _is_callable(value: Value) -> bool:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TypeGuard
 
-from lhp.lineage import library, spark
+from lhp.lineage import containers, library, spark, strings
 from lhp.lineage.machine import Machine
 from lhp.lineage.spark import Call
 from lhp.lineage.values import (
@@ -76,8 +77,8 @@ class Expressions(Machine):
                 container, key = self.value(node.value, frame), self.value(node.slice, frame)
                 self.compared.update(_strings(node.slice))
                 if isinstance(key, slice):
-                    return spread(lambda option: library.item(option, key), container)
-                return spread(library.item, container, key)
+                    return spread(lambda option: containers.item(option, key), container)
+                return spread(containers.item, container, key)
             case ast.Slice():
                 parts = (node.lower, node.upper, node.step)
                 bounds = [part and self.value(part, frame) for part in parts]
@@ -85,6 +86,7 @@ class Expressions(Machine):
             case ast.IfExp():
                 test = self.test(node.test, frame)
                 if test is not None:
+                    self.skipped([node.orelse if test else node.body], frame)
                     return self.value(node.body if test else node.orelse, frame)
                 with self.maybe():
                     return either([self.value(side, frame) for side in (node.body, node.orelse)])
@@ -114,7 +116,7 @@ class Expressions(Machine):
                 value = node.value and self.value(node.value, frame)
                 frame.yielded = frame.yielded or Items([], exact=False)
                 yielded = Items([value]) if isinstance(node, ast.Yield) else value
-                library.extend(frame.yielded, yielded, certain=False)
+                containers.extend(frame.yielded, yielded, certain=False)
             case _:
                 self.children(node, frame)
         return Opaque()
@@ -127,13 +129,26 @@ class Expressions(Machine):
     def test(self, node: ast.expr, frame: Frame) -> bool | None:
         """Which way a condition goes. A switch at the top of a file is there to be flipped."""
         answer = truth(self.value(node, frame))
-        if answer is None:
-            return None
+        return answer if answer is not None and self.varies(node, frame) else None
+
+    def skipped(self, nodes: Iterable[ast.AST], frame: Frame) -> None:
+        """A read that is spelled out counts, even in code that these arguments do not reach."""
+        doubts = dict(self.ledger.doubts)
+        for root in nodes:
+            if root not in self.seen_skipped:
+                self.seen_skipped.add(root)
+                for node in ast.walk(root):
+                    if _is_spelled_read(node) and not self.varies(node.args[0], frame):
+                        self.value(node, frame)
+        self.ledger.doubts = doubts
+
+    def varies(self, node: ast.expr, frame: Frame) -> bool:
+        """Whether it depends on a function's variables or on a loop's."""
         for name in (child.id for child in ast.walk(node) if isinstance(child, ast.Name)):
             holder = frame.lookup(name)
             if name in self.looped or name == "__name__" or (holder and holder.parent):
-                return answer
-        return None
+                return True
+        return False
 
     def short_circuit(self, node: ast.BoolOp, frame: Frame) -> Value:
         stops_at, found = isinstance(node.op, ast.Or), []
@@ -158,7 +173,7 @@ class Expressions(Machine):
             ):
                 spec = self.value(part.format_spec, frame) if part.format_spec else ""
                 value = self.value(part.value, frame)
-                parts.append(library.shown(value, part.conversion == ord("r"), spec))
+                parts.append(strings.shown(value, part.conversion == ord("r"), spec))
             else:
                 parts.append(traced(piece, (Source(node, frame.module, literal, start, end),)))
             start = end
@@ -170,7 +185,7 @@ class Expressions(Machine):
         items = Items([])
         for element in elements:
             if isinstance(element, ast.Starred):
-                library.extend(items, self.value(element.value, frame), certain=True)
+                containers.extend(items, self.value(element.value, frame), certain=True)
             else:
                 items.values.append(self.value(element, frame))
         return items
@@ -179,9 +194,11 @@ class Expressions(Machine):
         pairs = Pairs({})
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
-                library.update(pairs, self.value(value, frame), certain=True)
+                containers.update(pairs, self.value(value, frame), certain=True)
             else:
-                library.store(pairs, self.value(key, frame), self.value(value, frame), certain=True)
+                containers.store(
+                    pairs, self.value(key, frame), self.value(value, frame), certain=True
+                )
         return pairs
 
     def arguments(self, node: ast.Call, frame: Frame) -> Call:
@@ -201,8 +218,8 @@ class Expressions(Machine):
             if keyword.arg:
                 kwargs[keyword.arg] = value
                 continue
-            pairs = library.merged(value)
-            kwargs |= {k: library.item(pairs, k) for k in pairs.entries if isinstance(k, str)}
+            pairs = containers.merged(value)
+            kwargs |= {k: containers.item(pairs, k) for k in pairs.entries if isinstance(k, str)}
             if pairs.open or not all(isinstance(key, str) for key in pairs.entries):
                 kwargs["**"] = Opaque()
         return Call(node, frame.module, args, kwargs)
@@ -218,7 +235,7 @@ class Expressions(Machine):
 
         with self.maybe():
             self.generate(node.generators, inner, result, emit)
-        return library.merged(result) if isinstance(node, ast.DictComp) else result
+        return containers.merged(result) if isinstance(node, ast.DictComp) else result
 
     def generate(
         self, loops: list[ast.comprehension], frame: Frame, result: Items, emit: Callable[[], None]
@@ -240,6 +257,15 @@ class Expressions(Machine):
         return None
 
 
+def _is_spelled_read(node: ast.AST) -> TypeGuard[ast.Call]:
+    return (
+        isinstance(node, ast.Call)
+        and getattr(node.func, "attr", "") in ("table", "sql")
+        and len(node.args) == 1
+        and not any(isinstance(child, ast.Call) for child in ast.walk(node.args[0]))
+    )
+
+
 def _strings(node: ast.expr) -> list[str]:
     constants = (child.value for child in ast.walk(node) if isinstance(child, ast.Constant))
     return [constant for constant in constants if isinstance(constant, str)]
@@ -248,7 +274,7 @@ def _strings(node: ast.expr) -> list[str]:
 def _field(part: ast.expr) -> str:
     assert isinstance(part, ast.FormattedValue)
     spec = getattr(part.format_spec, "values", ())
-    suffix = "".join(f":{each.value}" for each in spec if isinstance(each, ast.Constant))
+    suffix = "".join(f":{each.value!s}" for each in spec if isinstance(each, ast.Constant))
     return f"{{{ast.unparse(part.value)}{suffix}}}"
 
 

@@ -38,6 +38,7 @@ class Machine(ABC):
         """The number of changes to things that were made in another branch."""
         self.looped: set[str] = set()
         """The variables of the open loops."""
+        self.seen_skipped: set[ast.AST] = set()
         self.compared: set[str] = set()
         """Strings that the code compares or looks up, so that their spelling matters."""
 

@@ -22,6 +22,7 @@ from lhp.lineage.values import (
     Function,
     Instance,
     Items,
+    Later,
     Opaque,
     Pairs,
     Partial,
@@ -42,8 +43,9 @@ class Interpreter(Statements):
         self.frames: dict[str, Frame] = {}
         self.cell_uses: list[tuple[str, int, Use]] = []
         """Those in the SQL cells of notebooks, each with its module and its cell's offset."""
-        self._finished: set[Value] = set()
-        self._alone: set[Function] = set()
+        self._finished: set[Later] = set()
+        self._returned: set[Class] = set()
+        self._alone: set[tuple[Function, Class | None]] = set()
         """Functions that only outside code calls. Each instance gets its run of them."""
 
     def run(self, entry: Entry | None, language: str = "python") -> None:
@@ -127,89 +129,73 @@ class Interpreter(Statements):
         """Runs what others may call, and in a script every function that nothing has called."""
         changes, ran = self.changes, []
         while waiting := self.waiting(everything):
-            for target in waiting:
-                if self.is_due(target):
-                    ran.append(target)
-                    self.run_later(target)
+            for later in waiting:
+                if self.is_due(later):
+                    ran.append(later)
+                    self.run_later(later)
         if self.changes > changes:
             # One of them may have changed what an earlier one reads.
-            for target in ran:
-                self.run_later(target)
+            for later in ran:
+                self.run_later(later)
 
-    def waiting(self, everything: bool) -> list[Value]:
-        found: list[Value] = []
-        while fresh := [target for target in self.escaped if target not in self._finished]:
+    def waiting(self, everything: bool) -> list[Later]:
+        found: list[Later] = []
+        while fresh := [later for later in self.escaped if later not in self._finished]:
             self._finished.update(fresh)
-            found += [each for target in fresh for each in self.callables(target)]
+            found += [each for later in fresh for each in self.functions_of(later)]
         if everything and not found:
-            fresh = [d for d in self.defined if d not in self._finished and _is_main(d)]
-            self._finished.update(fresh)
-            bases = {base for each in self.defined for base in getattr(each, "bases", ())}
-            own = (d for d in fresh if d not in bases and not getattr(d, "owner", None))
-            found = [_Uncalled(each) for target in own for each in self.callables(target)]
+            defined, self.defined = self.defined, []
+            bases = {base for each in defined for base in getattr(each, "bases", ())}
+            for each in filter(_is_main, defined):
+                if each not in bases and not getattr(each, "owner", None):
+                    found += self.functions_of(Later(each, unless_called=True))
         return _callers_first(found)
 
-    def callables(self, target: Value) -> list[Value]:
+    def functions_of(self, later: Later) -> list[Later]:
+        target = later.target
         if isinstance(target, Frame):
             self.escape(target.variables.values())
-            return []
-        if isinstance(target, Class):
+        elif isinstance(target, Class):
             made = [instance for instance in self.instances if instance.kind is target]
             if not made:
                 with self.maybe():
                     made = [self.instantiate(target, Call(_NOWHERE, "", [], {"**": Opaque()}))]
-            return [each for instance in made for each in self.callables(instance)]
-        if isinstance(target, Instance):
+            return [each for instance in made for each in self.functions_of(Later(instance))]
+        elif isinstance(target, Instance):
             methods = [m for m in target.kind.members().values() if isinstance(m, Function)]
-            return [_Uncalled(Partial(m, _receiver(m, target))) for m in methods]
-        return [target]
+            return [Later(Partial(m, _receiver(m, target)), unless_called=True) for m in methods]
+        return [later] if isinstance(_flat(target).function, Function) else []
 
-    def is_due(self, target: Value) -> bool:
-        """What the code has called itself is known by those calls alone."""
-        if not isinstance(target, _Uncalled):
+    def is_due(self, later: Later) -> bool:
+        if not later.unless_called:
             return True
-        function, receiver = _function_of(target), _receiver_of(target)
-        if function is None:
-            return False
+        bound = _flat(later.target)
+        function, receiver = bound.function, next(iter(bound.args), None)
         kind = receiver.kind if isinstance(receiver, Instance) else function.owner
         if (function, kind) not in self.called:
-            self._alone.add(function)
-        return function in self._alone
+            self._alone.add((function, kind))
+        return (function, kind) in self._alone
 
-    def run_later(self, target: Value) -> None:
-        args: list[Value] = []
-        kwargs: dict[str, Value] = {"**": Opaque()}
-        if isinstance(target, _Uncalled):
-            target = target.target
-        elif isinstance(target, Partial) and not target.args and not target.kwargs:
-            kwargs = {}
-        while isinstance(target, Partial):
-            args, kwargs, target = target.args + args, target.kwargs | kwargs, target.function
+    def run_later(self, later: Later) -> None:
+        bound = _flat(later.target)
+        function = bound.function
+        # In a loop or a lambda, a default is there to capture a value.
+        captures = function.rounds or isinstance(function.node, ast.Lambda)
+        unknown = {} if later.keeps_defaults or captures else {"**": Opaque()}
+        call = Call(_NOWHERE, "", bound.args, bound.kwargs | unknown)
         with self.maybe():
-            if isinstance(target, Function):
-                if target.rounds or isinstance(target.node, ast.Lambda):
-                    kwargs.pop("**", None)  # Such defaults are there to capture values.
-                result = self.enter(target, Call(_NOWHERE, "", args, kwargs), later=True)
-                if _function_of(result) is None and result not in args:
-                    self.escape([result])
+            result = self.enter(function, call, later=True)
+        if isinstance(result, Instance) and result.kind not in self._returned:
+            # Such as the reader of a data source.
+            self._returned.add(result.kind)
+            self.escape([result])
 
 
-class _Uncalled:
-    """Something to run only if the code has not called it itself."""
-
-    def __init__(self, target: Value) -> None:
-        self.target = target.target if isinstance(target, _Uncalled) else target
-
-
-def _function_of(target: Value) -> Function | None:
-    target = getattr(target, "target", target)
-    while isinstance(target, Partial):
-        target = target.function
-    return target if isinstance(target, Function) else None
-
-
-def _receiver_of(target: _Uncalled) -> Value:
-    return next(iter(getattr(target.target, "args", ())), None)
+def _flat(target: Value) -> Partial:
+    bound = Partial(target, [])
+    while isinstance(inner := bound.function, Partial):
+        bound = Partial(inner.function, inner.args + bound.args, inner.kwargs | bound.kwargs)
+    return bound
 
 
 def _receiver(method: Function, instance: Instance) -> list[Value]:
@@ -221,17 +207,17 @@ def _is_main(defined: Function | Class) -> bool:
     return all(each.frame.module == "" for each in members if isinstance(each, Function))
 
 
-def _callers_first(targets: Iterable[Value]) -> list[Value]:
+def _callers_first(targets: Iterable[Later]) -> list[Later]:
     """Then a helper is seen with its callers' arguments, and a view before its readers."""
     words: dict[ast.AST, set[str]] = {}
-    nodes = [(t, f.node) for t in targets if (f := _function_of(t))]
+    nodes = [(later, _flat(later.target).function.node) for later in targets]
     for _, node in nodes:
         if node not in words:
             used = {getattr(n, "id", None) or getattr(n, "attr", "") for n in ast.walk(node)}
             words[node] = used - {getattr(node, "name", "")}
     mentions = Counter(word for used in words.values() for word in used)
 
-    def rank(pair: tuple[Value, ast.AST]) -> tuple[bool, bool]:
+    def rank(pair: tuple[Later, ast.AST]) -> tuple[bool, bool]:
         makes_view = any(word.endswith("TempView") for word in words[pair[1]])
         return mentions[getattr(pair[1], "name", "<lambda>")] > 0, not makes_view
 

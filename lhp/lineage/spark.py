@@ -10,14 +10,15 @@ from dataclasses import dataclass, replace
 from lhp import names
 from lhp.lineage.findings import Doubt, Reference
 from lhp.lineage.ledger import FRAME, Ledger, Span, Use, excerpt, use_of
-from lhp.lineage.library import formatted
 from lhp.lineage.literals import Literals
+from lhp.lineage.strings import formatted
 from lhp.lineage.values import (
     Items,
     Opaque,
     Pairs,
     Value,
     as_text,
+    concatenated,
     has_hole,
     is_plain,
     options,
@@ -38,6 +39,7 @@ _WRITES = ("saveAsTable", "insertInto", "toTable", "writeTo", "mergeInto")
 _VIEWS = ("createOrReplaceTempView", "createTempView", "registerTempTable")
 _GLOBAL_VIEWS = ("createOrReplaceGlobalTempView", "createGlobalTempView")
 _DELTA_CHANGES = ("merge", "update", "delete", "optimize", "vacuum", "restoreTo")
+_TAKE_EXPRESSIONS = ("filter", "where", "expr", "selectExpr")
 _NAME_KEYWORDS = ("tableName", "name", "table", "tableOrViewName", "path", "identifier")
 
 
@@ -112,6 +114,9 @@ class Spark:
         elif name in _VIEWS or name in _GLOBAL_VIEWS:
             for view in options(first):
                 self.ledger.add_view(as_text(view), is_global=name in _GLOBAL_VIEWS)
+        elif name in _TAKE_EXPRESSIONS or (owner.role, name) == ("delta", "delete"):
+            self._subqueries(call)
+            self._delta(owner, name)
         elif owner.role in ("reader", "stream"):
             return self._reader(owner, name, first, call) or result
         elif owner.role in ("writer", "builder") and name not in ("start", "save", "execute"):
@@ -137,6 +142,12 @@ class Spark:
         is_likely = owner.role == "parameter" and isinstance(value, str) and "." in value
         if owner.role == "session" or owner.path == "pyspark.pandas" or is_likely:
             (self.sql if name == "sql" else self.table)(value, call)
+
+    def _subqueries(self, call: Call) -> None:
+        for argument in (*call.args, *call.kwargs.values()):
+            for text in options(argument):
+                if isinstance(text, str) and re.search(r"(?i)\(\s*(select|with)\s", text):
+                    self.sql(concatenated(("SELECT ", text)), replace(call, args=[], kwargs={}))
 
     def _catalog(self, method: str, table: Value, call: Call) -> None:
         if method != "createTable" and (schema := call.argument(1, "dbName")) is not None:
@@ -164,7 +175,7 @@ class Spark:
 
     def _delta(self, handle: Opaque, method: str) -> Opaque | None:
         """A `DeltaTable` counts as read, unless the code only changes it."""
-        for read in handle.detail:
+        for read in handle.detail if handle.role == "delta" else ():
             written = Reference(read.name, read.line, False, True, read.module)
             if method.startswith(_DELTA_CHANGES):
                 self.ledger.references[written] = None
@@ -201,7 +212,8 @@ class Spark:
         return found
 
     def sql(self, value: Value, call: Call) -> None:
-        from lhp.lineage.sql import Place, read_sql
+        from lhp.lineage.sql import read_sql
+        from lhp.lineage.sql_reader import Place
 
         frames = {
             key: f"'{field}'" if isinstance(field, str) and "'" not in field else FRAME

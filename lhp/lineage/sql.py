@@ -6,17 +6,16 @@ which sqlglot does not know hides no read.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import groupby
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp.lineage import sql_dialect
-from lhp.lineage.findings import Doubt, Reference
-from lhp.lineage.ledger import HOLE, Ledger, Use, excerpt, use_of
-from lhp.lineage.sql_parse import parse, parse_around_values
-from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, is_value, made, tokenize, word
+from lhp.lineage.ledger import Ledger, Use, excerpt
+from lhp.lineage.sql_parse import parse
+from lhp.lineage.sql_reader import Place, Reader
+from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, made, tokenize, word
 from lhp.lineage.sql_tree import read_tree
 
 MAX_LENGTH = 2_000_000
@@ -40,23 +39,13 @@ _NOT_TABLES = (
 # These name no table, though a value in them may be a query.
 _OTHERS = frozenset(
     (
-        *("ADD", "ALTER", "ANALYZE", "CLEAR", "CLOSE", "COMMENT", "COMMIT", "DENY", "DROP", "END"),
-        *("FETCH", "GET", "GRANT", "ITERATE", "LEAVE", "LIST", "MSCK", "OPEN", "PUT", "REFRESH"),
-        *("REMOVE", "RESET", "RESIGNAL", "REVOKE", "ROLLBACK", "SET", "SHOW", "SIGNAL", "START"),
+        *("ADD", "ALTER", "ANALYZE", "CLEAR", "CLOSE", "COMMENT", "COMMIT", "DROP", "END"),
+        *("FETCH", "GET", "ITERATE", "LEAVE", "LIST", "MSCK", "OPEN", "PUT", "REFRESH"),
+        *("REMOVE", "RESET", "RESIGNAL", "ROLLBACK", "SET", "SHOW", "SIGNAL", "START"),
         *("SYNC", "UNCACHE", "UNSET", "UNTIL", "USE"),
     )
 )
 _DML = ("INSERT", "MERGE", "UPDATE", "DELETE")
-
-
-@dataclass(slots=True)
-class Place:
-    """Where the SQL is, for what is said about it."""
-
-    line_of: Callable[[int], int]
-    module: str = ""
-    expression: str = ""
-    """The Python that holds the SQL, which doubts about its values show."""
 
 
 def read_sql(
@@ -66,27 +55,12 @@ def read_sql(
     arguments: sql_dialect.Arguments,
     with_qualifiers: bool = False,
 ) -> list[Use]:
-    reader = _Reader(text, ledger, place, arguments, with_qualifiers)
+    reader = _Statements(text, ledger, place, arguments, with_qualifiers)
     reader.script()
     return reader.uses
 
 
-class _Reader:
-    def __init__(
-        self,
-        text: str,
-        ledger: Ledger,
-        place: Place,
-        arguments: sql_dialect.Arguments,
-        with_qualifiers: bool,
-    ) -> None:
-        self.text, self.ledger, self.place = text, ledger, place
-        self.arguments, self.with_qualifiers = arguments, with_qualifiers
-        self.uses: list[Use] = []
-        self.ctes: set[str] = set()
-        """Those before an INSERT or a MERGE, which all its queries see."""
-        self.is_plain = not sql_dialect.may_be_misread(text)
-
+class _Statements(Reader):
     def script(self) -> None:
         try:
             if len(self.text) > MAX_LENGTH:
@@ -104,24 +78,6 @@ class _Reader:
                 self.doubt(self.fault(statement[0], "the statement is nested too deeply"))
         return None
 
-    def doubt(self, fault: Unreadable) -> None:
-        place, expression = self.place, fault.expression
-        if fault.kind == "runtime":
-            expression = place.expression or _shown(expression)
-        self.ledger.doubt(Doubt(fault.kind, expression, place.line_of(fault.offset), place.module))
-
-    def fault(self, token: Token, reason: str) -> Unreadable:
-        if is_value(token):
-            return Unreadable(token.start, token.text, "runtime")
-        return Unreadable.near(self.text, token.start, reason)
-
-    def note(self, use: Use) -> None:
-        place = self.place
-        line = place.line_of(use.leaf[0])
-        reference = Reference(use.name, line, use.streaming, use.written, place.module)
-        if self.ledger.add(reference, place.expression or _shown(use.name)):
-            self.uses.append(use)
-
     def statement(self, tokens: list[Token]) -> None:
         if self.is_plain and tokens[0].token_type in (TokenType.SELECT, TokenType.WITH):
             try:
@@ -138,45 +94,6 @@ class _Reader:
             if not self.control(cursor):
                 self.command(cursor)
         return None
-
-    def found(self, result: tuple[list[Use], bool]) -> None:
-        self.ledger.streams |= result[1]
-        for use in result[0]:
-            self.note(use)
-
-    def query(self, tokens: list[Token]) -> None:
-        tree = parse_around_values(sql_dialect.lowered(tokens, self.text), self.text)
-        self.found(read_tree(tree, self.ctes, self.with_qualifiers))
-
-    def subqueries(self, tokens: list[Token]) -> None:
-        """Reads the queries in a stretch of which nothing else matters."""
-        cursor = Cursor(tokens)
-        while cursor:
-            index = cursor.index
-            if (
-                cursor.peek() == "("
-                and cursor.peek(1) != "VALUES"
-                and cursor.starts_query(index + 1)
-            ):
-                self.query(cursor.until(cursor.closers[index] + 1))
-            elif cursor.peek() in ("SELECT", "WITH") and cursor.starts_query(index):
-                self.query(cursor.rest())
-            else:
-                cursor.index += 1
-
-    def name(self, cursor: Cursor) -> Use | None:
-        cursor.take("IF NOT EXISTS", "IF EXISTS")
-        if cursor and cursor.token.token_type in STRINGS:
-            cursor.index += 1
-            return None
-        if not (tokens := cursor.until(cursor.name_end(cursor.index))):
-            raise self.fault(cursor.token, "a table's name is missing")
-        return use_of([(token.text, (token.start, token.end + 1)) for token in tokens[::2]])
-
-    def table(self, cursor: Cursor, *, written: bool = False) -> None:
-        if use := self.name(cursor):
-            use.written = written
-            self.note(use)
 
     def control(self, cursor: Cursor) -> bool:
         """Moves past one piece of a script's control flow, which a statement follows."""
@@ -241,6 +158,10 @@ class _Reader:
                 self.note(use)
             if cursor.take("RENAME TO"):
                 self.table(cursor, written=True)
+            elif verb == "COPY INTO":
+                cursor.rest()  # Its query reads files.
+        elif cursor.take("GRANT", "REVOKE", "DENY"):
+            cursor.rest()  # Here SELECT is a privilege.
         elif cursor.take(*_READS):
             self.table(cursor)
         elif cursor.peek().partition(" ")[0] not in (*_OTHERS, "DECLARE", "CACHE"):
@@ -270,17 +191,16 @@ class _Reader:
         if not cursor.take("LOCAL DIRECTORY", "DIRECTORY"):
             cursor.take("TABLE")
             self.table(cursor, written=True)
-        starts = (i for i in cursor.level(cursor.index) if _opens_query(cursor, i))
-        options = cursor.until(start := next(starts, len(cursor.tokens)))
-        if "REPLACE" in map(word, options) and cursor.peek() == "(":
-            # A condition may hold subqueries, and the query that gives the rows comes last.
-            cursor.index -= len(options)
-            options = cursor.until(next((i for i in starts if cursor.at(i) != "("), start))
-        self.subqueries(options)
+        starts = [i for i in cursor.level(cursor.index) if _opens_query(cursor, i)]
+        if starts and cursor.find(("REPLACE",)) < starts[0]:
+            # The condition may hold subqueries, and the query may have an alias.
+            if not (starts := [index for index in starts if cursor.at(index) != "("]):
+                return self.subqueries(cursor.rest())
+        self.subqueries(cursor.until(starts[0] if starts else len(cursor.tokens)))
         inserts = (i for i in cursor.level(cursor.index) if cursor.at(i) == "INSERT")
         following = (i for i in inserts if cursor.at(i + 1) in ("INTO", "OVERWRITE"))
         end = next(following, len(cursor.tokens)) if cursor.at(0) != "INSERT" else None
-        self.body(cursor, end)
+        return self.body(cursor, end)
 
     def body(self, cursor: Cursor, end: int | None = None) -> None:
         if not cursor:
@@ -316,7 +236,8 @@ class _Reader:
                 self.ledger.add_view(target.name, is_global=is_global, declared=is_declared)
 
     def definition(self, cursor: Cursor, kind: str) -> None:
-        self.subqueries(cursor.until(cursor.find(("AS", "LIKE", "CLONE", "FLOW", "SELECT"))))
+        ends = (i for i in cursor.level(cursor.index) if _ends_options(cursor, i))
+        self.subqueries(cursor.until(next(ends, len(cursor.tokens))))
         if cursor.take("LIKE", "CLONE"):
             self.table(cursor)
             self.subqueries(cursor.rest())
@@ -392,6 +313,8 @@ def _opens_query(cursor: Cursor, index: int) -> bool:
     return cursor.starts_query(index) and cursor.at(index - 1) != "DISTINCT"
 
 
-def _shown(name: str) -> str:
-    """A name with the expressions of its holes as the user wrote them."""
-    return name.replace(HOLE, "").replace("}", "") if HOLE in name else name
+def _ends_options(cursor: Cursor, index: int) -> bool:
+    if cursor.at(index) in ("SELECT", "WITH"):
+        return cursor.starts_query(index)
+    is_option = cursor.at(index - 1) in ("STORED", ".")
+    return cursor.at(index) in ("AS", "LIKE", "CLONE", "FLOW") and not is_option

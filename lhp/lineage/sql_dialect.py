@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp import names
 from lhp.lineage.ledger import FRAME, hole
@@ -20,7 +20,19 @@ Arguments = Mapping[str, str]
 _SET_OPERATORS = ("UNION", "INTERSECT", "EXCEPT", "MINUS")
 _BEFORE_RELATION = ("FROM", "JOIN", "USING")
 _PIPE_PROJECTIONS = ("SELECT", "EXTEND", "SET", "DROP", "RENAME", "AGGREGATE")
-_MISREAD = ("IDENTIFIER", "TABLE", "APPLY", "INTO", "|>", "LIVE", "SNAPSHOT", "{", "$")
+_MISREAD = (
+    "IDENTIFIER",
+    "TABLE",
+    "APPLY",
+    "INTO",
+    "|>",
+    "LIVE",
+    "SNAPSHOT",
+    "DESCRIBE",
+    "NOLOCK",
+    "{",
+    "$",
+)
 
 
 def may_be_misread(text: str) -> bool:
@@ -101,6 +113,8 @@ class _Lowering:
     def run(self) -> list[Token]:
         cursor = self.cursor
         for index, word in enumerate(cursor.words):
+            if not self.pieces[index]:
+                continue
             if is_value(cursor.tokens[index]):
                 self.value(index)
             elif word in _RULES and "." not in (cursor.at(index - 1), cursor.at(index + 1)):
@@ -200,8 +214,21 @@ class _Lowering:
 
     def options(self, index: int) -> None:
         """`t WITH (option = value)`."""
+        if self.cursor.at(index + 2) == "NOLOCK":
+            self.refuse(index, "NOLOCK is T-SQL")
         if (end := self.cursor.closers.get(index + 1)) is not None:
             self.replace(index, end + 1)
+
+    def describe(self, index: int) -> None:
+        """`FROM (DESCRIBE HISTORY t)`."""
+        if self.cursor.at(index - 1) == "(":
+            has_kind = self.cursor.at(index + 1) in ("HISTORY", "DETAIL", "EXTENDED", "TABLE")
+            if has_kind or self.cursor.at(index + 2) == ".":
+                self.replace(index, index + 1 + has_kind, "SELECT * FROM")
+
+    def show(self, index: int) -> None:
+        if self.cursor.at(index + 1) in ("TABLES", "VIEWS", "SCHEMAS", "DATABASES", "CATALOGS"):
+            self.replace(index, self.cursor.closers.get(index - 1, index + 1), "SELECT 1")
 
     def version(self, index: int) -> None:
         """`t@v3` and `t@20250101000000000`."""
@@ -238,6 +265,9 @@ _RULES: dict[str, Callable[[_Lowering, int], None]] = {
     "SNAPSHOT": _Lowering.wrapper,
     "WATERMARK": _Lowering.watermark,
     "WITH": _Lowering.options,
+    "DESCRIBE": _Lowering.describe,
+    "DESC": _Lowering.describe,
+    "SHOW": _Lowering.show,
     "@": _Lowering.version,
     "RECURSION": _Lowering.recursion,
     "EVOLUTION": _Lowering.evolution,

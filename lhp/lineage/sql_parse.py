@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp.lineage.ledger import HOLE
 from lhp.lineage.sql_tokens import DIALECT, Cursor, Unreadable, is_value, made, word
 
 MAX_DEPTH = 100
-_MAX_REPAIRS = 30
+_REPAIR_TOKENS = 300_000
 _OPENERS = (TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE)
 _CLOSERS = (TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END)
 _PREFIXES = (TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE, TokenType.STREAM)
@@ -64,15 +65,18 @@ def parse_around_values(tokens: list[Token], text: str) -> exp.Expr:
     """Parses a query in which values stand for clauses, operators or types."""
     _refuse_hidden_joins(tokens)
     best = _attempt(tokens, text)
-    for _ in range(_MAX_REPAIRS):
-        if not isinstance(best, Unreadable):
-            break
-        for repaired in _repairs(tokens, best.offset):
+    budget = _REPAIR_TOKENS // len(tokens)
+    while isinstance(best, Unreadable):
+        # Of all repairs, the one with which the parser gets furthest.
+        offset, stuck = best.offset, tokens
+        for repaired in islice(_repairs(stuck, offset), budget):
+            budget -= 1
             result = _attempt(repaired, text)
-            if not isinstance(result, Unreadable) or result.offset > best.offset:
+            if not isinstance(result, Unreadable):
+                return result
+            if result.offset > best.offset:
                 tokens, best = repaired, result
-                break
-        else:
+        if tokens is stuck:
             break
     if not isinstance(best, Unreadable):
         return best
@@ -91,21 +95,20 @@ def _attempt(tokens: list[Token], text: str) -> exp.Expr | Unreadable:
 
 def _repairs(tokens: list[Token], offset: int) -> Iterator[list[Token]]:
     values = [i for i, token in enumerate(tokens) if is_value(token) and token.start <= offset]
-    cursor = Cursor(tokens) if values else None
+    cursor = Cursor(tokens)
     for index in values[:-3:-1]:
-        assert cursor is not None
         if cursor.at(index - 1) in ("FROM", "JOIN", "USING", "STREAM", "."):
             continue
         if _is_among_ctes(cursor, index):
             raise Unreadable(tokens[index].start, tokens[index].text, "runtime")
         for stand_in in _STAND_INS:
             yield [*tokens[:index], *made(stand_in, tokens[index]), *tokens[index + 1 :]]
-    yield from _without_functions(tokens, offset)
+    yield from _without_functions(cursor, offset)
 
 
-def _without_functions(tokens: list[Token], offset: int) -> Iterator[list[Token]]:
+def _without_functions(cursor: Cursor, offset: int) -> Iterator[list[Token]]:
     """sqlglot knows the functions of many engines, and holds a user's own to their signatures."""
-    cursor = Cursor(tokens)
+    tokens = cursor.tokens
     for opener, closer in cursor.closers.items():
         ends_here = offset in (tokens[closer].start, tokens[min(closer + 1, len(tokens) - 1)].start)
         if ends_here and opener and tokens[opener - 1].token_type == TokenType.VAR:

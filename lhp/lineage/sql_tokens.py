@@ -9,7 +9,7 @@ from typing import Literal
 
 from sqlglot.dialects.databricks import Databricks
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp.lineage.ledger import excerpt
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Mapping
 from dataclasses import replace
 
-from lhp.lineage import library, spark
+from lhp.lineage import containers, spark
 from lhp.lineage.calls import Calls
 from lhp.lineage.ledger import Ledger
 from lhp.lineage.machine import Variables
@@ -17,6 +17,7 @@ from lhp.lineage.values import (
     Function,
     Instance,
     Items,
+    Later,
     Opaque,
     Pairs,
     Partial,
@@ -38,7 +39,11 @@ class Statements(Calls):
         self.defined: list[Function | Class] = []
 
     def block(self, body: list[ast.stmt], frame: Frame) -> bool:
-        return all(self.statement(node, frame) for node in body)
+        for index, node in enumerate(body):
+            if not self.statement(node, frame):
+                self.skipped(body[index + 1 :], frame)
+                return False
+        return True
 
     def statement(self, node: ast.stmt, frame: Frame) -> bool:
         self.step()
@@ -79,6 +84,11 @@ class Statements(Calls):
                 for name in node.names:
                     holder = frame.lookup(name) if isinstance(node, ast.Nonlocal) else None
                     frame.outer[name] = holder or frame.top
+            case ast.Delete():
+                for target in node.targets:
+                    owner = isinstance(target, ast.Subscript) and self.value(target.value, frame)
+                    if isinstance(owner, Items | Pairs):
+                        owner.exact = False
             case ast.Return():
                 frame.results.append(node.value and self.value(node.value, frame))
                 return False
@@ -118,9 +128,9 @@ class Statements(Calls):
 
     def store(self, owner: Value, key: Value, value: Value, is_only: bool) -> None:
         if isinstance(owner, Pairs) and not isinstance(key, slice):
-            library.store(owner, key, value, self.is_certain(owner) and is_only)
+            containers.store(owner, key, value, self.is_certain(owner) and is_only)
         elif isinstance(owner, Items):
-            library.extend(owner, value if isinstance(key, slice) else Items([value]), False)
+            containers.extend(owner, value if isinstance(key, slice) else Items([value]), False)
         elif isinstance(owner, Instance | Class | Frame) and isinstance(key, str):
             held = owner.variables if isinstance(owner, Frame) else owner.attributes
             if not (isinstance(owner, Instance) and self.is_certain(owner) and is_only):
@@ -133,9 +143,9 @@ class Statements(Calls):
     def augment(self, node: ast.AugAssign, frame: Frame) -> None:
         old, new = self.value(node.target, frame), self.value(node.value, frame)
         if isinstance(old, Items) and isinstance(node.op, ast.Add | ast.BitOr):
-            library.extend(old, new, self.is_certain(old))
+            containers.extend(old, new, self.is_certain(old))
         elif isinstance(old, Pairs):
-            library.update(old, new, self.is_certain(old))
+            containers.update(old, new, self.is_certain(old))
         else:
             self.assign(node.target, self.operate(node.op, old, new), frame)
 
@@ -156,10 +166,14 @@ class Statements(Calls):
     def condition(self, node: ast.If, frame: Frame) -> bool:
         bodies = []
         while (answer := self.test(node.test, frame)) is not True:
-            bodies += [node.body] if answer is None else []
+            if answer is None:
+                bodies.append(node.body)
+            elif "__name__" not in ast.unparse(node.test):
+                self.skipped(node.body, frame)
             if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
                 break
             node = node.orelse[0]
+        self.skipped(node.orelse if answer else (), frame)
         bodies.append(node.body if answer else node.orelse)
         return self.paths(bodies, frame) if bodies[1:] else self.block(bodies[0], frame)
 
@@ -276,7 +290,7 @@ class Statements(Calls):
         if decorator.role == "dataset":
             kind, given = decorator.detail
         if kind:
-            self.escaped[Partial(function, [])] = None
+            self.escaped[Later(function, keeps_defaults=True)] = None
         if kind in ("view", "temporary_view"):
             self.ledger.add_view(as_text(given or name), declared=True)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from lhp.lineage import notebook
 from lhp.lineage.findings import Doubt
 from lhp.lineage.ledger import Ledger, Use
-from lhp.lineage.sql import Place, read_sql
+from lhp.lineage.sql import read_sql
+from lhp.lineage.sql_reader import Place
 
 
 def read_cell(

@@ -9,7 +9,7 @@ import ast
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from lhp.lineage.ledger import HOLE, hole
@@ -164,6 +164,16 @@ class Method:
     name: str
 
 
+@dataclass(frozen=True, slots=True)
+class Later:
+    """A call by code that we do not see."""
+
+    target: Value
+    keeps_defaults: bool = False
+    unless_called: bool = False
+    """What the code calls itself is then known by those calls alone."""
+
+
 @dataclass(eq=False, slots=True)
 class Super:
     kind: Class
@@ -182,9 +192,22 @@ def either(values: Iterable[Value]) -> Value:
     if len(plain) > 1:
         # Nothing tells these apart, and each would double the spellings of a string.
         found = [v for v in found if not (type(v) is Opaque and not v.role)] + plain[:1]
+    if len(found) > 32 and all(isinstance(v, str) and " " in v for v in found):
+        found = _covering(found)
     if not found or len(found) > MAX_OPTIONS:
         return Opaque()
     return Either(tuple(found)) if len(found) > 1 else found[0]
+
+
+def _covering(queries: list[str]) -> list[str]:
+    """Optional clauses multiply the spellings of a query. A few of them hold all its word pairs."""
+    seen: set[tuple[str, str]] = set()
+    kept = []
+    for query in queries:
+        if fresh := set(pairwise(["", *query.split(), ""])) - seen:
+            seen |= fresh
+            kept.append(query)
+    return kept
 
 
 def spread(function: Callable[..., Value], *values: Value) -> Value:
@@ -225,7 +248,12 @@ def concatenated(parts: Iterable[Value]) -> Value:
             return Opaque()
         return traced("".join(texts), sources)
 
-    return spread(join, *parts)
+    pending: list[Value] = []
+    for part in parts:
+        if isinstance(part, Either) and len(pending) > 1:
+            pending = [spread(join, *pending)]
+        pending.append(part)
+    return spread(join, *pending)
 
 
 def truth(value: Value) -> bool | None:
