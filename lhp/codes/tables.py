@@ -2,6 +2,8 @@
 
 from lhp.diagnostics import Rule
 
+DECLARE = "If the logic is right, declare its parents as a list under `depends_on`, even as []."
+
 NO_TABLES = Rule(
     "TBL-001",
     "A table config has no tables",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from msgspec.structs import replace
 
 from lhp.checks import platform, reads
 from lhp.codes import bundle as bundle_codes
+from lhp.codes import order
 from lhp.codes import tables as codes
 from lhp.compile.outputs import code_folder
 from lhp.compile.result import Compilation, Options, Unit
@@ -25,6 +28,7 @@ from lhp.graph.order import reachable
 from lhp.kinds.build import Context
 from lhp.kinds.table import TableBuild, build_table
 from lhp.model import Diagnostic, Flowgroup, Origin
+from lhp.names import canonical
 from lhp.project.files import Files
 from lhp.project.layout import Project
 from lhp.project.resources import GENERATED_RESOURCES, pipeline_key
@@ -48,7 +52,8 @@ class TableCompilation(Compilation):
 
     def link(self) -> None:
         graph = self.graph = Graph([a for group in self.flowgroups for a in group.actions])
-        self._checked = [*reads.doubts(graph), *_unknown_parents(graph), *reads.cycles(graph)]
+        checks = (reads.doubts, _unfilled_names, _unknown_parents, reads.cycles)
+        self._checked = [diagnostic for check in checks for diagnostic in check(graph)]
 
     def namespaces(self) -> dict[str, Namespace]:
         return {}
@@ -102,6 +107,16 @@ def _usable(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
+def _unfilled_names(graph: Graph) -> Iterator[Diagnostic]:
+    """Spark fills in `${x}` at run time, which matters if the name could then be a table's."""
+    for index, read, producers in graph.links:
+        if "${" in read.name and read.role == "code" and not producers:
+            parts = re.sub(r"\$\{[^{}]*\}", "*", canonical(read.name)).split(".")
+            if fnmatch.filter(graph.tables, ".".join(["*", *parts][-2:])):
+                origin = graph.actions[index].origin_of(read)
+                yield replace(order.RUNTIME_NAME(origin, expression=read.name), hint=codes.DECLARE)
+
+
 def _unknown_parents(graph: Graph) -> Iterator[Diagnostic]:
     ambiguous = {(index, read.name) for index, read, _ in graph.ambiguous}
     unknown = [
@@ -131,10 +146,15 @@ def _unlisted_parents(actual: Graph, graph: Graph) -> Iterator[Diagnostic]:
 
 def _add_code(result: TableCompilation, builds: list[TableBuild], actual: Graph) -> None:
     result.found += [*reads.cycles(actual), *lakeflow.check_reads(builds, actual)]
+    bare: dict[int, dict[str, str]] = defaultdict(dict)
+    for index, read, producers in actual.links:
+        if producers and "." not in canonical(read.name):
+            bare[index][canonical(read.name)] = actual.label(producers[0])
     for index, (build, group) in enumerate(zip(builds, result.flowgroups, strict=True)):
         result.found += lakeflow.check(result.config, build)
         with collecting(result.found):
-            code = lakeflow.render(result.config, build, f"{group.pipeline}/{group.name}.py")
+            place = f"{group.pipeline}/{group.name}.py"
+            code = lakeflow.render(result.config, build, place, bare[index])
             result.flowgroups[index] = replace(group, code=code)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from lhp.graph.levels import Level, Node, Nodes, waves
+from lhp.graph.levels import Level, Node, Nodes, code_files, waves
 from lhp.graph.link import Graph
 from lhp.model import Origin
 from lhp.project.files import Files
@@ -62,6 +62,7 @@ class Page:
                     "group": group_number[group_of[name]],
                     "external": node.external,
                     "tags": node.tags,
+                    "files": sorted(_logic_files(graph, node)),
                     "places": list(_places(node, locator)),
                 }
                 for name, node in nodes.items()
@@ -89,6 +90,12 @@ class Page:
             "refresh": refresh,
         }
         return self._template.render(title=self._title, data=self._data | run)
+
+
+def _logic_files(graph: Graph, node: Node) -> set[str]:
+    if node.kind == "pipeline":
+        return set()
+    return {file for i in (*node.actions, *node.views) for file in code_files(graph.actions[i])}
 
 
 def _places(node: Node, locator: Locator) -> Iterator[tuple[str, str]]:

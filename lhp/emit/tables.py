@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from lhp import names
+from lhp import lineage, names
 from lhp.codes import shape
 from lhp.codes import tables as codes
 from lhp.diagnostics import Problem
@@ -19,7 +19,8 @@ from lhp.emit import literals, markers
 from lhp.emit.python import template
 from lhp.expand.python_text import parse
 from lhp.graph.link import Graph
-from lhp.kinds.table import STREAMED, TableBuild, is_scd, mode_of
+from lhp.kinds.modules import definitions
+from lhp.kinds.table import STREAMED, Logic, TableBuild, is_scd, mode_of
 from lhp.model import Call, Code, Diagnostic, Origin, Secret, SecretText
 from lhp.project.site import dig
 from lhp.project.table_config import Table, TableConfig
@@ -38,7 +39,7 @@ def check_reads(builds: Sequence[TableBuild], actual: Graph) -> Iterator[Diagnos
     """What logic may not do in a pipeline. `actual` links the tables by what their logic reads."""
     for index, read, producers in actual.links:
         build = builds[index]
-        if any(ref.written and ref.name == read.name for ref in build.lineage.references):
+        if any(ref.written and ref.name == read.name for ref in build.logic.lineage.references):
             what, advice = f"logic that writes {read.name}", "Give the rows; lhp writes them."
         elif index in producers and len(names.split(read.name)) < 3:
             what, advice = "logic that reads its own table", "Keep earlier rows with a `strategy`."
@@ -96,11 +97,14 @@ def _check_snapshot(table: Table, merge: dict[str, Any]) -> Iterator[Diagnostic]
         yield codes.UNGUARDED_SNAPSHOT(table.origin.at("merge", "snapshot"), table=table.name)
 
 
-def render(config: TableConfig, build: TableBuild, place: str) -> str:
-    """`place` is the end of the file's path. Raises `Problem` for a system that cannot be read."""
+def render(config: TableConfig, build: TableBuild, place: str, bare: Mapping[str, str]) -> str:
+    """Raises `Problem`. `place` is the end of the file's path.
+
+    `bare` has the full name for each bare one in the logic, which Spark would not find.
+    """
     table, spec, mode = build.table, build.table.spec, mode_of(build.table.spec)
     streams = bool(build.action.streaming)
-    values = {"streams": streams} | (_logic(build) if build.path else _source(config, table))
+    values = _logic(table, build.logic, bare) if build.logic.path else _source(config, table)
     # A flow's name keys its checkpoint, so the rule never changes.
     stem = re.sub(r"\W", lambda odd: f"_{ord(odd[0]):x}_", f"{table.schema}__{table.key}".lower())
     flow: Any = f"f_{stem}"
@@ -110,18 +114,31 @@ def render(config: TableConfig, build: TableBuild, place: str) -> str:
     if is_scd(spec):
         values |= {"view": f"v_{stem}"} | _merge(spec, streams)
     header = markers.header(place, config.origin.file)
-    return template("python/table.py.j2").render(values, header=header)
+    return template("python/table.py.j2").render(values, header=header, streams=streams)
 
 
-def _logic(build: TableBuild) -> dict[str, Any]:
-    text, path = build.text, build.path
-    if path.lower().endswith(".sql"):
-        return {"query": text}
-    nodes = list(ast.walk(parse(text)))
-    if any(map(_needs_a_module, nodes)):
-        return {"module": literals.block_string(text), "path": path}
-    if not any(getattr(node, "id", getattr(node, "name", "")) == "result" for node in nodes):
-        raise Problem(codes.NO_RESULT(build.table.origin.at("logic"), path=path))
+def _logic(table: Table, logic: Logic, bare: Mapping[str, str]) -> dict[str, Any]:
+    def rename(name: str) -> str | None:
+        return bare.get(names.canonical(name))
+
+    if logic.is_sql:
+        return {"query": lineage.rename_sql(logic.text, rename) if bare else logic.text}
+    for path in logic.imports.values():
+        advice = "A logic file is deployed alone. Move the code into it, or into a library."
+        raise Problem(refusal(table, "logic", what=f"logic that imports {path}", advice=advice))
+    text = logic.text
+    if bare:
+        renamed = lineage.rename_python(text, None, {}, rename)
+        for missed in renamed.missed:
+            what, advice = f"the bare name '{missed.name}'", f"Write {rename(missed.name)}."
+            origin = Origin(logic.path, line=missed.line, via=table.origin.at("logic"))
+            raise Problem(codes.NOT_IN_LAKEFLOW(origin, table=table.name, what=what, advice=advice))
+        text = renamed.text
+    tree = parse(text)
+    if any(map(_needs_a_module, ast.walk(tree))):
+        return {"module": literals.block_string(text), "path": logic.path}
+    if "result" not in definitions(tree):
+        raise Problem(codes.NO_RESULT(table.origin.at("logic"), path=logic.path))
     return {"body": f"{text.rstrip()}\nreturn result"}
 
 

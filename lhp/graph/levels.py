@@ -94,6 +94,11 @@ def _tags(action: Action) -> Iterable[str]:
         yield f"{key}={value}" if value else key
 
 
+def code_files(action: Action) -> set[str]:
+    """The SQL and Python files in which an action reads something, or a table's logic file."""
+    return {read.file for read in action.reads if read.file}.union(action.extras.get("files", ()))
+
+
 def _tables(
     graph: Graph, temporary: bool
 ) -> tuple[dict[str, list[int]], dict[str, set[int]], dict[str, set[str]]]:

@@ -12,7 +12,7 @@ from functools import cached_property
 from lhp.codes import tables as codes
 from lhp.diagnostics import Problem, suggest
 from lhp.graph import order
-from lhp.graph.levels import Node, Nodes, parents_of
+from lhp.graph.levels import Node, Nodes, code_files, parents_of
 from lhp.graph.link import Graph
 from lhp.model import Action, Origin
 from lhp.names import canonical
@@ -175,5 +175,4 @@ def _files(action: Action) -> Iterator[str]:
     while origin:
         yield origin.file
         origin = origin.via
-    yield from (read.file for read in action.reads if read.file)
-    yield from action.extras.get("files", ())
+    yield from code_files(action)

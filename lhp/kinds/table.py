@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ast
+import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,25 +17,39 @@ from lhp.codes import tables as codes
 from lhp.diagnostics import Problem, collecting
 from lhp.expand import python_text
 from lhp.kinds.build import Context, project_path
-from lhp.lineage import Doubt, Lineage
+from lhp.lineage import Lineage
 from lhp.model import Action, Diagnostic, Origin, Output, OutputKind, Read
+from lhp.project.files import Files
 from lhp.project.site import TextProblem
 from lhp.project.table_config import Table, TableConfig
 
 STREAMED = ("storage_stream", "d365_export", "synapse_link")
 """The systems that give each file once. The others give all their rows in each run."""
 
-_DECLARE = "If the logic is right, declare its parents as a list under `depends_on`, even as []."
+
+@dataclass(frozen=True)
+class Logic:
+    """Empty for a source table."""
+
+    path: str = ""
+    text: str = ""
+    lineage: Lineage = field(default_factory=Lineage)
+    imports: dict[str, str] = field(default_factory=dict)
+    """The path of each local module that it imports, by dotted name."""
+
+    @property
+    def is_sql(self) -> bool:
+        return self.path.lower().endswith(".sql")
+
+    def file_of(self, module: str) -> str:
+        return self.imports.get(module, self.path)
 
 
 @dataclass(frozen=True)
 class TableBuild:
     table: Table
     action: Action
-    path: str
-    text: str
-    """That of the logic file at `path`. Both are empty for a source table."""
-    lineage: Lineage
+    logic: Logic
     reads: tuple[Read, ...]
     """What the logic names. The action has these only under `depends_on: auto`."""
 
@@ -60,16 +77,20 @@ def build_table(
 ) -> TableBuild:
     spec, system = table.spec, config.system_of(table)[0]
     is_auto = spec.get("depends_on") == "auto"
-    path, text, parsed = project_path(spec.get("logic", "")), "", Lineage()
-    if path and (is_auto or all_logic):
+    logic = Logic(project_path(spec.get("logic", "")))
+    if logic.path and (is_auto or all_logic):
         with collecting(found):
-            text, parsed = _read_logic(context, path, table.origin.at("logic"))
-    references = parsed.references
-    reads = tuple(Read(r.name, "code", r.streaming, ("logic",), path, r.line) for r in references)
+            logic = _read_logic(context.project.files, logic.path, table.origin.at("logic"))
+    reads = tuple(
+        Read(ref.name, "code", ref.streaming, ("logic",), logic.file_of(ref.module), ref.line)
+        for ref in logic.lineage.references
+    )
+    streams = system.get("type") in STREAMED or logic.lineage.streams
     listed = enumerate(() if is_auto else spec.get("depends_on", ()))
     declared = tuple(Read(name, "declared", None, ("depends_on", i)) for i, name in listed)
     mode, strategy = mode_of(spec), spec.get("strategy", "")
     kind: OutputKind = "streaming_table" if mode else "materialized_view"
+    files = [logic.path] if logic.path else []
     action = Action(
         pipeline,
         f"{table.schema}.{table.key}",
@@ -78,43 +99,60 @@ def build_table(
         table.origin,
         Output(kind, table.name, table.name, mode=mode),
         reads if is_auto else declared,
-        streaming=system.get("type") in STREAMED
-        or parsed.streams
-        or any(r.streaming for r in reads),
-        doubts=tuple(_doubts(table, path, parsed)),
-        extras={"layer": table.layer, "labels": spec.get("tags", []), "files": [path] * bool(path)},
-        spec=spec | {"resolved": {"system": system, "text": text}} if context.details else {},
+        streaming=streams or any(read.streaming for read in reads),
+        doubts=tuple(_doubts(table, logic)),
+        extras={"layer": table.layer, "labels": spec.get("tags", []), "files": files},
+        spec=spec | {"resolved": {"system": system, "text": logic.text}} if context.details else {},
     )
-    return TableBuild(table, action, path, text, parsed, reads)
+    return TableBuild(table, action, logic, reads)
 
 
-def _read_logic(context: Context, path: str, use: Origin) -> tuple[str, Lineage]:
+def _read_logic(files: Files, path: str, use: Origin) -> Logic:
     if not path.lower().endswith((".sql", ".py")):
         raise Problem(codes.LOGIC_TYPE(use, path=path))
-    text = context.project.files.text(path, use)
+    text = files.text(path, use)
     if path.lower().endswith(".py"):
-        try:
-            python_text.parse(text)
-        except TextProblem as problem:
-            raise problem.at(Origin(path, via=use)) from None
-        return text, lineage.of_python(text)
+        imports = _local_imports(files, path, use)
+        modules = {name: files.text(file) for name, file in imports.items()}
+        return Logic(path, text, lineage.of_python(text, None, modules), imports)
     if not text.strip():
         raise Problem(actions.EMPTY_SQL(use, path=path))
-    return text, lineage.of_sql(text)
+    return Logic(path, text, lineage.of_sql(text))
 
 
-def _doubts(table: Table, path: str, parsed: Lineage) -> Iterator[Diagnostic]:
+def _local_imports(files: Files, path: str, use: Origin) -> dict[str, str]:
+    """The modules beside the logic file or the config, in which reads may hide."""
+    imports: dict[str, str] = {}
+    pending = [path]
+    for file in pending:
+        try:
+            tree = python_text.parse(files.text(file, use))
+        except TextProblem as problem:
+            raise problem.at(Origin(file, via=use)) from None
+        for name, folder, end in product(
+            _imported(tree), (posixpath.dirname(path), ""), (".py", "/__init__.py")
+        ):
+            candidate = posixpath.join(folder, name.replace(".", "/") + end)
+            if name not in imports and candidate != path and files.exists(candidate):
+                imports[name] = candidate
+                pending.append(candidate)
+    return imports
+
+
+def _imported(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
+def _doubts(table: Table, logic: Logic) -> Iterator[Diagnostic]:
     depends_on = table.spec.get("depends_on")
-    # A table config has no tokens, so Spark would fill these in.
-    variables = [Doubt("runtime", r.name, r.line) for r in parsed.references if "${" in r.name]
-    for doubt in (*parsed.doubts, *variables):
-        origin = Origin(path, line=doubt.line, via=table.origin.at("logic"))
-        if doubt.kind == "runtime":
-            if depends_on == "auto":
-                yield replace(
-                    order.RUNTIME_NAME(origin, expression=doubt.expression), hint=_DECLARE
-                )
-        elif isinstance(depends_on, list):
+    for doubt in logic.lineage.doubts:
+        origin = Origin(logic.file_of(doubt.module), line=doubt.line, via=table.origin.at("logic"))
+        if doubt.kind == "syntax" and isinstance(depends_on, list):
             yield codes.UNCHECKED_LOGIC(origin, expression=doubt.expression)
-        else:
-            yield replace(order.UNPARSED(origin, expression=doubt.expression), hint=_DECLARE)
+        elif doubt.kind == "syntax" or depends_on == "auto":
+            rule = order.UNPARSED if doubt.kind == "syntax" else order.RUNTIME_NAME
+            yield replace(rule(origin, expression=doubt.expression), hint=codes.DECLARE)

@@ -29,39 +29,65 @@ function layOut(nodes) {
     return [...route, join(route.at(-1), to)];
   });
 
-  columns.forEach((column) => settle(column.slots, "before"));
-  for (let round = 0; round < 3; round++) {
-    columns.toReversed().forEach((column) => settle(column.slots, "after"));
-    columns.forEach((column) => settle(column.slots, "before"));
+  const all = columns.flatMap((column) => column.slots);
+  let bottom = 24;
+  for (const part of connectedParts(all)) {
+    const own = [...Map.groupBy(part, (slot) => slot.index)].sort(([a], [b]) => a - b).map(([, column]) => column);
+    own.forEach((column) => settle(column, "before"));
+    for (let round = 0; round < 3; round++) {
+      own.toReversed().forEach((column) => settle(column, "after"));
+      own.forEach((column) => settle(column, "before"));
+    }
+    const shift = bottom - part.reduce((least, slot) => Math.min(least, slot.y - slot.height / 2), Infinity);
+    for (const slot of part) bottom = Math.max(bottom, (slot.y += shift) + slot.height / 2 + BOX.gap);
   }
 
-  const all = columns.flatMap((column) => column.slots);
-  const top = all.reduce((least, slot) => Math.min(least, slot.y - slot.height / 2), Infinity);
   let x = 0;
   for (const column of columns) {
-    const letters = column.slots.reduce((most, slot) => Math.max(most, slot.node?.name.length ?? 0), 16);
+    const letters = column.slots.reduce((most, slot) => Math.max(most, slot.node?.letters ?? 0), 14);
     const width = Math.min(letters, BOX.maxLetters) * BOX.letter + 2 * BOX.padding;
     column.x = x;
-    column.slots.forEach((slot) => Object.assign(slot, { x, width, y: slot.y - top + 24 }));
+    column.slots.forEach((slot) => Object.assign(slot, { x, width }));
     x += width + BOX.between + Math.min(120, column.slots.length * 2);
   }
   const width = all.reduce((most, slot) => Math.max(most, slot.x + slot.width), 1);
-  const height = all.reduce((most, slot) => Math.max(most, slot.y + slot.height / 2), 1);
-  return { columns, slots, edges, width, height };
+  return { columns, slots, edges, width, height: bottom };
 }
 
-// Orders a column by where its neighbours on one side are, and packs it around their middle.
-function settle(slots, side) {
-  const mean = (items, value) => items.reduce((sum, item) => sum + value(item), 0) / items.length;
-  for (const slot of slots) slot.wish = slot[side].length ? mean(slot[side], (other) => other.y) : slot.y;
-  slots.sort((a, b) => a.wish - b.wish);
-  let y = 0;
-  for (const slot of slots) {
-    slot.y = y + slot.height / 2;
-    y += slot.height + BOX.gap;
+// The largest first, each in the order of `slots`.
+function connectedParts(slots) {
+  for (const first of slots) {
+    if (first.part) continue;
+    const part = new Set([first]);
+    for (const slot of part) {
+      slot.part = part;
+      [...slot.before, ...slot.after].forEach((other) => part.add(other));
+    }
   }
-  const shift = mean(slots, (slot) => slot.wish - slot.y);
-  for (const slot of slots) slot.y += shift;
+  return [...Map.groupBy(slots, (slot) => slot.part).values()].sort((a, b) => b.length - a.length);
+}
+
+// Puts each slot as near to its neighbours on one side as the others in its column allow:
+// slots that would overlap merge into a block, which sits at the mean of their wishes.
+function settle(slots, side) {
+  for (const slot of slots) {
+    slot.wish = slot[side].length ? slot[side].reduce((sum, other) => sum + other.y, 0) / slot[side].length : slot.y;
+  }
+  slots.sort((a, b) => a.wish - b.wish);
+  const blocks = [];
+  let packed = 0;
+  for (const slot of slots) {
+    slot.y = packed + slot.height / 2;
+    packed += slot.height + BOX.gap;
+    let block = { count: 1, shift: slot.wish - slot.y };
+    while (blocks.at(-1)?.shift > block.shift) {
+      const above = blocks.pop();
+      const count = above.count + block.count;
+      block = { count, shift: (above.shift * above.count + block.shift * block.count) / count };
+    }
+    blocks.push(block);
+  }
+  blocks.flatMap(({ count, shift }) => Array(count).fill(shift)).forEach((shift, index) => (slots[index].y += shift));
 }
 
 function pathOf(route) {

@@ -3,7 +3,7 @@ const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const { nodes, groups } = data;
 const MAX_LISTED = 100;
-const READABLE_SCALE = 0.6;
+const READABLE_SCALE = 0.7;
 const WORST_FIRST = ["failed", "running", "waiting", "skipped", "succeeded"];
 
 for (const list of [groups, nodes]) {
@@ -20,6 +20,13 @@ nodes.forEach((node, index) => {
 for (const group of groups) {
   group.kind = counted(group.members.length, data.noun);
   group.status = WORST_FIRST.find((status) => group.members.some((node) => node.status === status));
+}
+// A box has the last part of a name in its first line, and the rest in its second.
+for (const item of [...groups, ...nodes]) {
+  const cut = item.members || data.noun === "pipeline" ? -1 : item.name.search(/[./][^./]+$/);
+  item.label = item.name.slice(cut + 1);
+  item.about = cut > 0 ? item.name.slice(0, cut) : item.kind;
+  item.letters = Math.max(item.label.length, item.about.length * 0.9 + (item.status ? 11 : 0));
 }
 const byId = new Map([...groups, ...nodes].map((item) => [item.id, item]));
 
@@ -90,18 +97,25 @@ function draw() {
 }
 
 function box(item, { x, y, width }, outside) {
-  const room = Math.round((width - 2 * BOX.padding) / BOX.letter);
+  const room = Math.ceil((width - 2 * BOX.padding) / BOX.letter);
   const clipped = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
-  const about = [item.status ?? "", outside ? item.group.name : item.kind].filter(Boolean).join(" · ");
-  const made = shape(
+  const about = [item.about, item.status].filter(Boolean).join(" · ");
+  return shape(
     "g",
-    { class: outside ? "node outside" : "node", transform: `translate(${x} ${y - BOX.height / 2})`, tabindex: "0", role: "button", "data-id": item.id, "data-status": item.status },
+    {
+      class: outside ? "node outside" : "node",
+      transform: `translate(${x} ${y - BOX.height / 2})`,
+      tabindex: "0",
+      role: "button",
+      "aria-label": item.name,
+      "data-id": item.id,
+      "data-status": item.status,
+    },
     shape("title", {}, item.name),
     shape("rect", { width, height: BOX.height }),
-    shape("text", { class: "name", x: BOX.padding, y: 17 }, clipped(item.name, room)),
-    shape("text", { class: "about", x: BOX.padding, y: 32 }, about.length > room + 3 ? `${about.slice(0, room + 2)}…` : about),
+    shape("text", { class: "name", x: BOX.padding, y: 17 }, clipped(item.label, room)),
+    shape("text", { class: "about", x: BOX.padding, y: 32 }, clipped(about, Math.ceil(room * 1.15))),
   );
-  return made;
 }
 
 function highlight() {
@@ -145,6 +159,8 @@ function details(item, up, down) {
       element("div", { className: "item" }, place),
       element("pre", {}, source),
     ]),
+    ...(item.files?.length ? [heading("Logic")] : []),
+    ...(item.files ?? []).map((file) => element("div", { className: "item" }, file)),
     ...relatives("Upstream", "up", up, item.parents),
     ...relatives("Downstream", "down", down, item.children),
     ...(item.external?.length ? [heading("External sources")] : []),
@@ -183,6 +199,7 @@ function save() {
 function choose(item) {
   state.chosen = item?.id;
   highlight();
+  if (state.camera.isWhole) fit(); // the panel changes the room
   if (item) bringIntoSight(item);
   save();
 }
@@ -212,14 +229,14 @@ function look(camera) {
   $("world").setAttribute("transform", `translate(${camera.x} ${camera.y}) scale(${camera.scale})`);
 }
 
-// What does not fit at the least scale is shown from its first wave on.
+// What would be too small to read is shown from its top left corner instead.
 function fit(least = 0) {
   const { width, height } = $("stage").getBoundingClientRect();
-  const scale = Math.max(least, Math.min(1.15, (width - 40) / layout.width, (height - 40) / layout.height));
+  const across = Math.min(1.15, (width - 40) / layout.width);
+  const whole = Math.min(across, (height - 40) / layout.height);
+  const scale = whole >= least ? whole : Math.max(least, Math.min(1, across));
   const middle = (room, size) => Math.max(20, (room - size * scale) / 2);
-  const first = layout.columns[0]?.slots[0].y ?? 0;
-  const y = first * scale > height * 0.8 ? height / 3 - first * scale : middle(height, layout.height);
-  look({ scale, x: middle(width, layout.width), y });
+  look({ scale, x: middle(width, layout.width), y: middle(height, layout.height), isWhole: whole >= READABLE_SCALE });
 }
 
 function bringIntoSight(item) {
@@ -229,7 +246,8 @@ function bringIntoSight(item) {
   const inSight = x >= 0 && x + slot.width * camera.scale <= width && y >= 20 && y <= height - 20;
   if (inSight && camera.scale >= READABLE_SCALE / 2) return;
   const scale = Math.max(camera.scale, READABLE_SCALE);
-  look({ scale, x: width / 2 - (slot.x + slot.width / 2) * scale, y: height / 2 - slot.y * scale });
+  const middle = layout.width * scale < width ? layout.width / 2 : slot.x + slot.width / 2;
+  look({ scale, x: width / 2 - middle * scale, y: height / 2 - slot.y * scale });
 }
 
 function zoom(factor, pointer) {
@@ -242,21 +260,26 @@ function zoom(factor, pointer) {
 
 const itemAt = (event) => byId.get(event.target.closest?.(".node")?.dataset.id);
 let drag = null;
+let wasDragged = false;
 $("canvas").onpointerdown = (event) => {
-  if (event.button === 0) drag = { x: event.clientX, y: event.clientY, from: state.camera, item: itemAt(event) };
+  if (event.button === 0) drag = { x: event.clientX, y: event.clientY, from: state.camera };
 };
 onpointermove = (event) => {
   if (!drag) return;
   const [dx, dy] = [event.clientX - drag.x, event.clientY - drag.y];
   drag.moved ||= Math.hypot(dx, dy) > 4;
-  if (drag.moved) look({ ...drag.from, x: drag.from.x + dx, y: drag.from.y + dy });
+  if (drag.moved) look({ scale: drag.from.scale, x: drag.from.x + dx, y: drag.from.y + dy });
 };
-onpointerup = () => {
-  if (drag && !drag.moved) choose(drag.item);
+onpointerup = onpointercancel = () => {
+  wasDragged = drag?.moved;
   drag = null;
 };
-onpointercancel = () => (drag = null);
-$("canvas").ondblclick = (event) => itemAt(event) && $("open").click();
+// The first click may move the boxes, so a double click opens what that one chose.
+$("canvas").onclick = (event) => {
+  if (wasDragged) return;
+  if (event.detail < 2) choose(itemAt(event));
+  else if (state.chosen) $("open").click();
+};
 $("canvas").onwheel = (event) => {
   event.preventDefault();
   zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002)), event);

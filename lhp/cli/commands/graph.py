@@ -56,7 +56,7 @@ def command(style: str, level: Level, output: str, **given: Any) -> None:
 
         with shared.progress_bar() as progress:
             result = analyse(root, options, progress)
-    shared.judge(result)
+    _judge(result)
     nodes = selection.selected(result, nodes_at(result.graph, level), given)
     drawing = _draw(result, nodes, style, level).encode(errors="backslashreplace")
     try:
@@ -64,6 +64,16 @@ def command(style: str, level: Level, output: str, **given: Any) -> None:
             file.write(drawing)
     except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise click.FileError(output, error.strerror) from None
+
+
+def _judge(result: Compilation) -> None:
+    """Of the warnings, only those that cast doubt on the graph are shown."""
+    from lhp.checks import doubts_in
+    from lhp.cli import report
+
+    if not result.ok:
+        shared.judge(result)
+    report.show(doubts_in(result.diagnostics), result.project.files.root)
 
 
 def _draw(result: Compilation, nodes: Nodes, style: str, level: Level) -> str:
