@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lhp.cli import diff_markdown
-from tests.diff_support import SHOP, Repository, git
+from tests.diff.support import SHOP, Repository, git
 from tests.support import Workspace, flowgroup, load, write
 
 LATEST, REVENUE = "pipelines/latest.yaml", "pipelines/revenue.yaml"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.diff_support import Repository
+from tests.diff.support import Repository
 from tests.support import flowgroup, load, write
 
 ORDERS, LATEST, REVENUE = (f"pipelines/{name}.yaml" for name in ("orders", "latest", "revenue"))
