@@ -114,9 +114,12 @@ def _errors_before(blame: Blame, ref: str) -> Iterator[Change]:
     found = [(f.pipeline, f.diagnostic) for unit in result.units for f in unit.findings]
     if not result.settings.complete or isinstance(result, TableCompilation):
         found += [("", diagnostic) for diagnostic in result.found]
+    if not result.units and not found:
+        summary = f"the project or its environment is new since {ref}"
+        origin = blame.new.result.project.origin
+        yield Change(summary, effects.HARMLESS, places=blame.places(origin, blame.new))
     errors = {pipeline: d for pipeline, d in reversed(found) if d.severity == "error"}
     for pipeline, error in errors.items():
         summary = f"the project has an error at {ref}: {error.message}"
-        yield Change(
-            summary, effects.BROKEN_BEFORE, pipeline, "", blame.places(error.origin, blame.old)
-        )
+        places = blame.places(error.origin, blame.old)
+        yield Change(summary, effects.BROKEN_BEFORE, pipeline, "", places)

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from lhp.compile.tables import TableCompilation
+from msgspec.structs import replace
+
 from lhp.diagnostics import Problem
 from lhp.diff.changes import Place
 from lhp.diff.side import Side
@@ -45,7 +46,7 @@ class Blame:
             return self.places(new.origin, self.new)
         paths = sorted(self._differences(old.spec, new.spec), key=lambda path: not _has(path, key))
         if not paths:
-            return self.places(new.origin, self.new)
+            return self.places(self._elsewhere(old, new) or new.origin, self.new)
         site, path = self._site(new.origin) or Site(new.spec, new.origin), paths[0]
         before, after = dig(old.spec, path), dig(new.spec, path)
         written = str(dig(site.data, path))
@@ -54,15 +55,28 @@ class Blame:
             file, written = project_path(dig(new.spec, path)), after
             line = _first_change(before, after)
             if before == after:
-                line = next(
-                    n for n, text in enumerate(after.split("\n"), 1) if self._tokens_in(text)
-                )
+                lines = enumerate(after.split("\n"), 1)
+                line = next((n for n, text in lines if self._tokens_in(text)), 1)
             origin = Origin(file, line=line, via=site.at(*path))
         elif isinstance(after, str) and "\n" in after.strip():
             origin = site.at(*path, line=_first_change(str(before), after))
         else:
             origin = site.at(*path)
         return self.places(origin, self.new) + self._tokens_in(written)
+
+    def _elsewhere(self, old: Action, new: Action) -> Origin | None:
+        """What an action uses without naming its file: a metadata column, or an imported module."""
+        before = dict(old.spec["resolved"].get("metadata", ()))
+        for name, code in new.spec["resolved"].get("metadata", ()):
+            if before.get(name, code) != code:
+                columns = self.new.result.project.origin.at("operational_metadata", "columns")
+                return replace(columns.at(name, "expression"), via=new.origin)
+        texts = {module.path: module.text for module in self.old.modules(old)}
+        for module in self.new.modules(new):
+            if (text := texts.get(module.path, "")) != module.text:
+                line = _first_change(text, module.text)
+                return Origin(module.origin.file, line=line, via=new.origin)
+        return None
 
     def _differences(self, old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
         if isinstance(new, dict) and isinstance(old := old or {}, dict):
@@ -83,15 +97,20 @@ class Blame:
         return ""
 
     def of_pipeline(self, flowgroup: Flowgroup) -> tuple[Place, ...]:
-        site = self._site(flowgroup.origin) or Site({}, flowgroup.origin)
-        return self.places(site.at("pipeline"), self.new)
+        site = self._site(flowgroup.origin)
+        origin = site.at("pipeline") if site else flowgroup.origin.at("pipeline_name")
+        return self.places(origin, self.new)
 
     def _site(self, origin: Origin) -> Site | None:
         """Only expanding the file again tells which values a preset or a list gave."""
         outermost = origin
         while outermost.via:
             outermost = outermost.via
-        if outermost.file not in self._sites and not isinstance(self.new.result, TableCompilation):
+        # Monitoring's actions, and those of a table config, are written in the main file.
+        if (
+            outermost.file != self.new.result.project.origin.file
+            and outermost.file not in self._sites
+        ):
             self._sites[outermost.file] = {s.origin: s for s in self._expand(outermost.file)}
         return self._sites.get(outermost.file, {}).get(origin)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lhp.diff import effects, python, settings, sql
-from lhp.diff.steps import Step
+from lhp.diff.steps import Step, named_columns
 from lhp.diff.trace import Detail, Trace, digest, leaf
 
 _LOCATION = ("type", "path", "format", "host", "database", "url", "cluster", "class")
@@ -30,14 +30,14 @@ def trace_table(step: Step) -> Trace:
     spec = step.action.spec
     trace = _logic(step) if "logic" in spec else _source(step)
     elsewhere = ("resolved", "logic", "source", "merge", "table_schema")
-    for key, value in (
-        {k: v for k, v in spec.items() if k not in elsewhere} | spec.get("merge", {})
-    ).items():
+    given = {k: v for k, v in spec.items() if k not in elsewhere} | spec.get("merge", {})
+    for key, value in given.items():
         if value and value != _DEFAULTS.get(key):
             label, effect = _KEYS.get(key, (f"`{key}`", effects.UNJUDGED))
             value = sorted(value) if key in ("tags", "depends_on") else value
             step.details.append(Detail(label, effect, digest(settings.as_sql(value)), key))
-    return replace(trace, details=trace.details.union(step.details))
+    keys = named_columns(str([given.get("business_key"), given.get("sequence_by")]), trace)
+    return replace(trace, details=trace.details.union(step.details), keys=keys)
 
 
 def _logic(step: Step) -> Trace:
@@ -50,9 +50,10 @@ def _logic(step: Step) -> Trace:
 
 def _source(step: Step) -> Trace:
     system, name = step.values["system"], step.action.spec["source"]["object"]
-    place = {key: system.get(key) for key in _LOCATION}, name
+    # A path says it all: the object then only describes what is there.
+    label = system.get("path") or f"{name} in {system.get('type')}"
+    place = {key: system.get(key) for key in _LOCATION}, label
     options = {k: str(v) for k, v in sorted(system.items()) if k not in (*_LOCATION, "auth")}
     step.details += settings.option_details(options, place)
     step.details.append(Detail("the login", effects.HARMLESS, digest(system.get("auth")), "auth"))
-    label = f"{name} in {system.get('path') or system.get('type')}"
     return leaf(label, place, bool(step.action.streaming))

@@ -30,8 +30,8 @@ class Effect:
 
 
 _REFRESH = (
-    "Run a full refresh after the deploy, which empties the table and reads its sources again. If"
-    " they no longer hold all the history, write to a new table instead."
+    "After the deploy, run a full refresh of the table and of those downstream. It empties them"
+    " and reads the sources again, so if those lack history, write to a new table instead."
 )
 _MOVE = "ALTER {kind} <table> SET TBLPROPERTIES ('pipelines.pipelineId' = '<id of {pipeline}>')"
 
@@ -71,6 +71,12 @@ UNJUDGED = Effect(
     " dropped or retyped. Try it in another environment first.",
     certain=False,
 )
+DELICATE_PROPERTY = Effect(
+    Risk.FULL_REFRESH,
+    "lhp cannot judge what it does to the table's history, or to the streams that read it.",
+    "Such a stream may need a full refresh. Try it in another environment first.",
+    certain=False,
+)
 SINK_ELSEWHERE = Effect(
     Risk.FULL_REFRESH,
     "The checkpoint stays, so the new place gets only the rows that arrive from now on.",
@@ -108,6 +114,24 @@ OTHER_CATALOG = Effect(
     " keeps those whose names have a catalog.",
     "Deploy with a later CLI, and read `databricks bundle plan` first.",
     certain=False,
+)
+OTHER_SCHEMA = Effect(
+    Risk.DESTRUCTIVE,
+    "The tables that name no schema start again in the new one, empty and with no checkpoint.",
+    "Give each table its present schema by name first.",
+    certain=False,
+)
+OTHER_DEPLOYMENT = Effect(
+    Risk.DESTRUCTIVE,
+    "The deploy may not find what it made before. It then creates new pipelines, which have no"
+    " checkpoints and do not own the tables.",
+    "Keep the value, or first bind each pipeline with `databricks bundle deployment bind`.",
+    certain=False,
+)
+PIPELINES_LEFT_OUT = Effect(
+    Risk.DESTRUCTIVE,
+    "The deploy deletes every generated pipeline, and drops their tables.",
+    "Keep the entry.",
 )
 DROPS_INACTIVE = Effect(
     Risk.DESTRUCTIVE,
@@ -189,9 +213,9 @@ QUARANTINE_RESTARTED = Effect(
 )
 MONITORING_MOVED = Effect(
     Risk.DESTRUCTIVE,
-    "With a new checkpoint, monitoring copies every event again. A new table gets only the events"
-    " that arrive from now on.",
-    "Change the table and `checkpoint_path` together.",
+    "With a new checkpoint, monitoring copies every event again. With the old one, a new table"
+    " gets only later events, and a new event log cannot be read.",
+    "Give monitoring a new `streaming_table` and a new `checkpoint_path` together.",
 )
 BROKEN_BEFORE = Effect(
     Risk.DESTRUCTIVE,

@@ -19,6 +19,11 @@ Item = TypeVar("Item")
 _SCHEMAS = ("schema", "override_schema")
 _HARMLESS_EXTRAS = {"tags": "a tag", "report": "the test's reporting"}
 _EXTRAS_SEEN_ELSEWHERE = ("quarantine", "external_tables", "layer", "labels", "files")
+_LIKENESSES: list[Callable[[Flow], object]] = [
+    lambda flow: flow.trace.logic,
+    lambda flow: streams.sources(flow.trace),
+    lambda flow: flow.source,
+]
 
 
 class Finding(NamedTuple):
@@ -28,16 +33,16 @@ class Finding(NamedTuple):
 
 
 def paired(
-    old: list[Item], new: list[Item], *likenesses: Callable[[Item, bool], object]
+    old: list[Item], new: list[Item], *likenesses: Callable[[Item], object]
 ) -> list[tuple[Item, Item]]:
-    """Takes the pairs that are alike out of both lists. A likeness is told if the item is new."""
+    """Takes the pairs that are alike out of both lists."""
     pairs = []
     for likeness in likenesses:
         waiting: dict[object, list[Item]] = {}
         for item in new if old else ():
-            waiting.setdefault(likeness(item, True), []).append(item)
+            waiting.setdefault(likeness(item), []).append(item)
         for item in list(old) if new else ():
-            if matches := waiting.get(likeness(item, False)):
+            if matches := waiting.get(likeness(item)):
                 pairs.append((item, matches.pop(0)))
                 old.remove(item)
                 new.remove(pairs[-1][1])
@@ -54,16 +59,16 @@ class Versions:
         self.old, self.new = self.blame.old, self.blame.new
 
     def findings(self) -> Iterator[Finding]:
-        if self.old.text(self.before) != self.new.text(self.after):
-            for finding in (*self._settings(), *self._flows()):
+        old, new = self.old.text(self.before), self.new.text(self.after)
+        for part, before, after in zip((self._settings, self._flows), old, new, strict=True):
+            for finding in part() if before != after else ():
                 yield finding._replace(effect=self._for_this_kind(finding.effect))
 
     def _for_this_kind(self, effect: Effect) -> Effect:
         if effect.risk is not Risk.FULL_REFRESH or effect is effects.SINK_ELSEWHERE:
             return effect
         if self.after.kind == SINK:
-            is_ours = effect is effects.OTHER_COLUMNS
-            effect = effects.SINK_COLUMNS if is_ours else effect
+            effect = effects.SINK_COLUMNS if effect is effects.OTHER_COLUMNS else effect
             return replace(effect, advice=effects.SINK_ADVICE)
         properties = self.new.settings(self.after).get("table_properties", {})
         if properties.get("pipelines.reset.allowed", "").lower() == "false":
@@ -99,23 +104,15 @@ class Versions:
         left = [f for n, f in old.items() if n not in new or new[n].trace.logic != f.trace.logic]
         for flow in (flow for name, flow in new.items() if name in old):
             if giver := _giver(old[flow.name], flow, left):
-                summary = (
-                    f"the sources are reordered: {self._what(flow)} gets that of '{giver.name}'"
-                )
+                summary = f"the sources are reordered: '{flow.name}' reads that of '{giver.name}'"
                 places = self.blame.of(self.old.actions[giver.writer], self._writer(flow), "source")
                 yield Finding(summary, effects.FLOWS_REORDERED, places)
             else:
                 yield from self._same_flow(old[flow.name], flow)
         removed = [flow for name, flow in old.items() if name not in new]
         added = [flow for name, flow in new.items() if name not in old]
-        for before, after in paired(
-            removed,
-            added,
-            lambda flow, _: flow.trace.logic,
-            lambda flow, _: streams.sources(flow.trace),
-            lambda flow, _: flow.source,
-            lambda flow, _: len(old) == len(new) == 1 or object(),
-        ):
+        is_only = len(old) == len(new) == 1
+        for before, after in paired(removed, added, *_LIKENESSES, lambda _: is_only or object()):
             yield self._renamed(before, after)
         for flow in removed:
             places = self.blame.places(self.old.actions[flow.writer].origin, self.old)
@@ -156,12 +153,8 @@ class Versions:
         return Finding(summary, effects.FLOW_RENAMED.filled(keep=keep), places)
 
     def _same_flow(self, before: Flow, after: Flow) -> Iterator[Finding]:
-        old, new = before.trace, after.trace
-        if self._is_recomputed:
-            verdicts = list(_recomputed(old, new, self._what(after)))
-        else:
-            verdicts = list(streams.judge(old, new, self._what(after)))
-        for verdict in verdicts:
+        judge = _recomputed if self._is_recomputed else streams.judge
+        for verdict in judge(before.trace, after.trace, self._what(after)):
             effect = verdict.effect
             if effect is effects.NEW_ROWS_ONLY and self._writer(after).spec.get("once"):
                 effect = effects.NEXT_REFRESH_ONLY
@@ -172,29 +165,19 @@ class Versions:
         known = [verdict.facet(self.old.traces[index]) for index in before.chain]
         former = {self.old.graph.label(index): index for index in before.chain}
         for index in after.chain:
-            facet, twin = (
-                verdict.facet(self.new.traces[index]),
-                former.get(self.new.graph.label(index)),
-            )
-            if twin is None and facet and facet not in known:
-                alike = (self.old.actions[i] for i in before.chain)
-                action = self.new.actions[index]
-                return self.blame.of(
-                    next((a for a in alike if a.name == action.name), None), action
-                )
-            if twin is not None and facet != verdict.facet(self.old.traces[twin]):
-                return self.blame.of(self.old.actions[twin], self.new.actions[index], verdict.key)
+            action, facet = self.new.actions[index], verdict.facet(self.new.traces[index])
+            if (twin := former.get(self.new.graph.label(index))) is not None:
+                if facet != verdict.facet(self.old.traces[twin]):
+                    return self.blame.of(self.old.actions[twin], action, verdict.key)
+            elif facet and facet not in known:
+                named = {self.old.actions[i].name: self.old.actions[i] for i in before.chain}
+                return self.blame.of(named.get(action.name), action)
         return self.blame.of(self.old.actions[before.writer], self._writer(after), verdict.key)
 
 
 def _giver(before: Flow, after: Flow, left: Sequence[Flow]) -> Flow | None:
     """The other flow whose source this one has now."""
-    likenesses: list[Callable[[Flow], object]] = [
-        lambda flow: flow.trace.logic,
-        lambda flow: streams.sources(flow.trace),
-        lambda flow: flow.source,
-    ]
-    for likeness in likenesses if before.trace.logic != after.trace.logic else ():
+    for likeness in _LIKENESSES if before.trace.logic != after.trace.logic else ():
         if likeness(before) != likeness(after):
             for other in left:
                 if other is not before and likeness(other) == likeness(after):
@@ -209,7 +192,8 @@ def _recomputed(old: Trace, new: Trace, what: str) -> Iterator[Verdict]:
         if lost:
             effect = replace(effect, advice=f"Its readers lose {', '.join(lost)}.")
         yield Verdict(f"the query of {what} changes", effect, key="sql")
-    for verdict in streams.detail_verdicts(old, new):
+    # The options of another source are no news.
+    for verdict in streams.detail_verdicts(old, new) if old.sources == new.sources else ():
         if verdict.effect.certain or old.logic == new.logic:
             yield replace(verdict, effect=effects.RECOMPUTED)
 

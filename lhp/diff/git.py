@@ -53,6 +53,9 @@ class Commit:
     def text(self, path: str) -> str:
         return _git(self.top, "cat-file", "blob", f"{self.id}:{path}")
 
+    def ignores(self, file: Path) -> bool:
+        return bool(_git(self.top, "check-ignore", "--", str(file), check=False))
+
     def has_links(self, folder: str) -> bool:
         return any(self.modes[path] == _LINK for path in self._under(folder))
 

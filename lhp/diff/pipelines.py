@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from lhp.compile.tables import TableCompilation
@@ -26,11 +25,14 @@ _JOB_FILE = re.compile(rf"{GENERATED_RESOURCES}/.+\.(job|bundle)\.yml")
 _SECTIONS = ("event_log", "monitoring", "test_reporting", "uc_tagging", "wheel")
 _OF_TABLE_CONFIGS = ("defaults", "notifications")
 _MONITORING_STATE = ("catalog", "schema", "streaming_table", "checkpoint_path")
+_LOG_NAMES = ("catalog", "schema", "name_prefix", "name_suffix")
+# These make monitoring's pipeline and views, which are compared like any others.
+_MONITORING_VIEWS = ("pipeline_name", "materialized_views", "enable_job_monitoring")
 
 
 def changes(blame: Blame, renamed: Mapping[str, str]) -> Iterator[Change]:
     old, new = blame.old, blame.new
-    before, after = _deployed(old), _deployed(new)
+    before, after = set(old.result.pipelines), set(new.result.pipelines)
     for name in sorted(after - before - set(renamed.values())):
         yield Change("the pipeline is added", effects.HARMLESS, name, "", _place(blame, new, name))
     # A pipeline with tables is reported with each of them.
@@ -42,28 +44,27 @@ def changes(blame: Blame, renamed: Mapping[str, str]) -> Iterator[Change]:
     yield from _edges(blame, renamed)
     yield from _jobs(blame)
     yield from _sections(blame)
-
-
-def _deployed(side: Side) -> set[str]:
-    """Monitoring's pipeline has a name, but no flowgroup."""
-    result = side.result
-    written = {flowgroup.pipeline for flowgroup in result.flowgroups} | result.incomplete
-    return {*result.pipelines, *(result.pipeline_names - written)}
+    if old.bundle:
+        details = (frozenset(side.bundle.details()) for side in (old, new))
+        for detail, summary, effect in settings.changed_details(*details):
+            side = new if new.bundle else old
+            yield Change(summary, effect, places=blame.places(side.bundle.origin(detail.key), side))
 
 
 def _place(blame: Blame, side: Side, pipeline: str) -> tuple[Place, ...]:
-    flowgroups = side.result.pipelines.get(pipeline)
-    monitoring = side.result.project.origin.at("monitoring")
-    return blame.places(flowgroups[0].origin.at("pipeline") if flowgroups else monitoring, side)
+    return blame.places(side.result.pipelines[pipeline][0].origin.at("pipeline"), side)
 
 
 def _settings(blame: Blame, pipeline: str) -> Iterator[Change]:
     sites = {side: side.result.settings.site(pipeline) for side in (blame.old, blame.new)}
-    old, new = (frozenset(settings.pipeline_details(site.data)) for site in sites.values())
+    old, new = (frozenset(settings.pipeline_details(s.bundle.settings(pipeline))) for s in sites)
     for detail, summary, effect in settings.changed_details(old, new):
         own = [dataset for dataset in blame.new.datasets.values() if dataset.pipeline == pipeline]
         streams = any(dataset.kind not in (MATERIALIZED_VIEW, TEST) for dataset in own)
-        if effect is effects.UNJUDGED and not streams:
+        # Where the schema is a bundle's variable, names are not completed, so none is seen to move.
+        if detail.key == "schema" and any(not d.private and "." not in d.name for d in own):
+            effect = effects.OTHER_SCHEMA
+        elif effect is effects.UNJUDGED and not streams:
             effect = effects.RECOMPUTED
         side = blame.new if detail in new else blame.old
         path = (detail.key,) if detail.key in sites[side].data else ("configuration", detail.key)
@@ -98,7 +99,8 @@ def _waits(side: Side) -> dict[tuple[str, str], Origin]:
         action = side.actions[index]
         for producer in side.graph.parents[index].intersection(producers):
             edge = action.pipeline, side.actions[producer].pipeline
-            if edge[0] != edge[1] and edge not in edges:
+            is_monitoring = action.origin.file == side.result.project.origin.file
+            if edge[0] != edge[1] and edge not in edges and not is_monitoring:
                 edges[edge] = action.origin_of(read)
     return edges
 
@@ -149,15 +151,14 @@ def _section(side: Side, section: str) -> Iterator[Detail]:
     config = (
         result.config.settings if isinstance(result, TableCompilation) else result.project.config
     )
+    is_monitored = dig(config, ("monitoring", "enabled"))
     for key, value in (config.get(section) or {}).items():
         if isinstance(value, str):
             with suppress(TextProblem):
                 value = side.result.context.tokens.resolve(value, "free")
         effect = effects.UNJUDGED if section == "defaults" else effects.HARMLESS
-        if section == "monitoring" and key in _MONITORING_STATE:
+        state = {"monitoring": _MONITORING_STATE, "event_log": _LOG_NAMES}.get(section, ())
+        if is_monitored and key in state:
             effect = effects.MONITORING_MOVED
-        elif (section, key) == ("monitoring", "materialized_views"):
-            effect = replace(
-                effects.RECOMPUTED, advice=f"If a view is left out: {effects.ABANDONED}"
-            )
-        yield Detail(f"`{section}.{key}`", effect, digest(value), key)
+        if section != "monitoring" or key not in _MONITORING_VIEWS:
+            yield Detail(f"`{section}.{key}`", effect, digest(value), key)

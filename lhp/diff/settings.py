@@ -38,10 +38,11 @@ _HARMLESS_CONFIGURATION = _any(r"""
     spark\.sql\.(adaptive\..+|autoBroadcastJoinThreshold|files\.maxPartitionBytes)
     spark\.databricks\.(delta\.(optimizeWrite|autoCompact|autoOptimize)|io\.cache|adaptive).*
 """)
-# Readers of a table may depend on these.
-_DELICATE_PROPERTIES = _any(r"delta\.columnMapping\..+ delta\.appendOnly pipelines\.pipelineId")
+_DELICATE_PROPERTIES = _any(r"""
+    delta\.(columnMapping\..+|appendOnly|\w+RetentionDuration) pipelines\.pipelineId
+""")
 _HARMLESS_FOR_PIPELINES = _any("""
-    packaging serverless continuous photon development channel edition tags clusters event_log
+    name packaging serverless continuous photon development channel edition tags clusters event_log
     notifications permissions run_as lifecycle restart_window trigger allow_duplicate_names
     cascade_on_destroy budget_policy_id usage_policy_id
 """)
@@ -70,21 +71,23 @@ def option_details(options: Mapping[str, str], owner: object) -> Iterator[Detail
     """The options of a reader or writer, but for those that say where it reads or writes."""
     for name, value in options.items():
         folded, value = name.lower(), _flag(value)
-        effect = effects.UNJUDGED
+        effect, if_removed = effects.UNJUDGED, None
         if folded == "cloudfiles.cleansource":
             effect = effects.HARMLESS if value.upper() == "OFF" else effects.DELETES_FILES
+            if_removed = effects.HARMLESS
         elif _HARMLESS_OPTIONS.fullmatch(name):
             effect = effects.HARMLESS
         elif _START_OPTIONS.fullmatch(name):
             effect = effects.NEXT_REFRESH_ONLY
         if not _PLACE_OPTIONS.fullmatch(name):
-            yield Detail(f"the option '{name}'", effect, digest(owner, folded, value), name)
+            yield Detail(f"the option '{name}'", effect, digest(owner, value), name, if_removed)
 
 
 def place_options(options: Mapping[str, str]) -> dict[str, str]:
     chosen = {k.lower(): _flag(v) for k, v in options.items() if _PLACE_OPTIONS.fullmatch(k)}
     lists = chosen.keys() & {"subscribe", "kafka.bootstrap.servers"}
     chosen |= {key: ",".join(sorted(map(str.strip, chosen[key].split(",")))) for key in lists}
+    chosen |= {key: chosen[key].lower() for key in chosen.keys() & {"cloudfiles.format"}}
     return {key: value for key, value in chosen.items() if value != "false"}
 
 
@@ -100,22 +103,28 @@ def argument_details(arguments: Mapping[str, Any]) -> Iterator[Detail]:
         if name == "spark_conf":
             yield from configuration_details(value)
         elif name == "table_properties":
-            for key, text in value.items():
-                effect = (
-                    effects.UNJUDGED if _DELICATE_PROPERTIES.fullmatch(key) else effects.HARMLESS
-                )
-                yield Detail(f"the property '{key}'", effect, digest(key, _flag(text)), key)
+            yield from _property_details(value)
         elif name.startswith("expect"):
             for key, condition in value.items():
-                shown = f"the expectation '{key}'"
-                yield Detail(
-                    shown, effects.HARMLESS, digest(name, as_sql(condition)), "expectations_file"
-                )
+                label, rule = f"the expectation '{key}'", digest(name, as_sql(condition))
+                yield Detail(label, effects.HARMLESS, rule, "expectations_file")
         else:
             effect = effects.OTHER_ROWS if _RULES_FOR_ROWS.fullmatch(name) else effects.UNJUDGED
             label, effect, key = _ARGUMENTS.get(name, (f"`{name}`", effect, name))
             is_text = name in ("comment", "path") or not effect.certain
             yield Detail(label, effect, digest(name, value if is_text else as_sql(value)), key)
+
+
+def _property_details(properties: Mapping[str, str]) -> Iterator[Detail]:
+    for key, value in properties.items():
+        label, value = f"the property '{key}'", _flag(value)
+        if key.lower() != "delta.enablechangedatafeed":
+            is_delicate = _DELICATE_PROPERTIES.fullmatch(key)
+            yield Detail(
+                label, effects.DELICATE_PROPERTY if is_delicate else effects.HARMLESS, value, key
+            )
+        elif value == "true":
+            yield Detail("the change feed", effects.HARMLESS, "", key, effects.DELICATE_PROPERTY)
 
 
 def as_sql(value: Any) -> object:
@@ -128,33 +137,34 @@ def as_sql(value: Any) -> object:
 def configuration_details(configuration: Mapping[str, str]) -> Iterator[Detail]:
     for key, value in configuration.items():
         effect = effects.HARMLESS if _HARMLESS_CONFIGURATION.fullmatch(key) else effects.UNJUDGED
+        value, if_removed = _flag(str(value)), None
         if key == "pipelines.dropInactiveTables":
-            effect = effects.DROPS_INACTIVE if _flag(value) == "true" else effects.HARMLESS
-        yield Detail(f"the setting '{key}'", effect, digest(key, _flag(value)), key)
+            effect = effects.DROPS_INACTIVE if value == "true" else effects.HARMLESS
+            if_removed = effects.HARMLESS
+        yield Detail(f"the setting '{key}'", effect, value, key, if_removed)
 
 
 def pipeline_details(settings: Mapping[str, Any]) -> Iterator[Detail]:
-    yield from configuration_details(settings.get("configuration", {}))
+    yield from configuration_details(settings.get("configuration") or {})
     for key in settings.keys() - {"configuration"}:
         effect = effects.HARMLESS if _HARMLESS_FOR_PIPELINES.fullmatch(key) else effects.UNJUDGED
-        yield Detail(
-            f"the pipeline's `{key}`", _PIPELINE.get(key, effect), digest(settings[key]), key
-        )
+        label = f"the pipeline's `{key}`"
+        yield Detail(label, _PIPELINE.get(key, effect), digest(settings[key]), key)
 
 
 def changed_details(
     old: frozenset[Detail], new: frozenset[Detail]
 ) -> list[tuple[Detail, str, Effect]]:
     """Each detail that differs, what happens to it and to what effect, the gravest first."""
+    if old == new:
+        return []
     before, after = ({d.label.lower() for d in side} for side in (old, new))
     olds, news = ({(d.label.lower(), d.value) for d in side} for side in (old, new))
     found: dict[str, tuple[Detail, str, Effect]] = {}
-    for detail in sorted(old | new, key=lambda d: (d in new, d.effect.risk, d.value)):
-        label, effect = detail.label.lower(), detail.effect
+    for detail in sorted(old ^ new, key=lambda d: (d in new, d.effect.risk, d.value)):
+        label = detail.label.lower()
         if ((label, detail.value) in olds) != ((label, detail.value) in news):
-            verb = (
-                "is added" if label not in before else "changes" if label in after else "is removed"
-            )
-            ends = detail not in new and effect in (effects.DELETES_FILES, effects.DROPS_INACTIVE)
-            found[label] = detail, f"{detail.label} {verb}", effects.HARMLESS if ends else effect
+            verb = "changes" if label in after else "is removed"
+            summary = f"{detail.label} {verb if label in before else 'is added'}"
+            found[label] = detail, summary, (detail in old and detail.if_removed) or detail.effect
     return sorted(found.values(), key=lambda item: (-item[2].risk, not item[2].certain, item[1]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -10,19 +11,19 @@ from typing import Any
 import msgspec
 
 from lhp.compile.result import Compilation
+from lhp.compile.tables import TableCompilation
 from lhp.diff import configs, effects, steps
+from lhp.diff.bundle import Bundle
 from lhp.diff.trace import Detail, Trace, leaf
 from lhp.graph import order
-from lhp.model import Action, Flowgroup
+from lhp.model import Action, Flowgroup, Module
 from lhp.names import canonical
 from lhp.project.site import dig
 
-STREAMING_TABLE, MATERIALIZED_VIEW, SINK, TEST = (
-    "streaming table",
-    "materialized view",
-    "sink",
-    "test",
-)
+STREAMING_TABLE, MATERIALIZED_VIEW = "streaming table", "materialized view"
+SINK, TEST = "sink", "test"
+
+_encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 
 Key = tuple[str, str]
 """The scope in which a name counts, which is empty for a published table, and the name."""
@@ -61,6 +62,7 @@ class Side:
 
     def __init__(self, result: Compilation) -> None:
         self.result, self.graph, self.actions = result, result.graph, result.graph.actions
+        self.bundle = Bundle(result)
         self.traces: dict[int, Trace] = {}
         self._groups = [flowgroup for flowgroup in result.flowgroups for _ in flowgroup.actions]
         self._metadata = result.project.config.get("operational_metadata", {}).get("columns") or {}
@@ -120,15 +122,26 @@ class Side:
     def settings(self, dataset: Dataset) -> dict[str, Any]:
         return self.creator(dataset).spec["resolved"].get("settings") or {}
 
-    def text(self, dataset: Dataset) -> tuple[object, set[bytes]]:
-        """All that a dataset is made from. Where this is equal, no trace is needed."""
-        own = order.reachable(self._views, dataset.writers)
-        return (self._namespaces.get(dataset.pipeline), self._metadata), set(map(self._text, own))
+    def modules(self, action: Action) -> tuple[Module, ...]:
+        groups = self.result.pipelines.get(action.pipeline, ())
+        return next((group.modules for group in groups if group.name == action.flowgroup), ())
 
-    def _text(self, index: int) -> bytes:
+    def text(self, dataset: Dataset) -> tuple[object, object]:
+        """All that its settings, and its flows, are made from. Equal text needs no trace."""
+        index = dataset.writers[0]
+        creator = self.actions[index]
+        own = self._groups[index].modules, creator.kind, creator.spec, creator.extras
+        flows = set(map(self._flow_text, order.reachable(self._views, dataset.writers)))
+        return _encode(own), (self._namespaces.get(dataset.pipeline), self._metadata, flows)
+
+    def _flow_text(self, index: int) -> bytes:
         action = self.actions[index]
-        modules = [(module.path, module.text) for module in self._groups[index].modules]
-        return msgspec.msgpack.encode((action.kind, action.spec, action.extras, modules))
+        spec = action.spec
+        if action.kind.startswith("write/"):  # a preset often changes the settings of every table
+            snapshots = dig(spec, ("write_target", "snapshot_cdc_config"))
+            resolved = spec["resolved"] | {"settings": None}
+            spec = spec | {"write_target": snapshots, "resolved": resolved}
+        return _encode((action.kind, action.flows, spec, self._groups[index].modules))
 
     def step(self, index: int) -> steps.Step:
         action = self.actions[index]
@@ -139,12 +152,20 @@ class Side:
         producers = self.graph.views.get((pipeline, canonical(name)))
         if not producers or producers[0] not in self.traces:
             table = canonical(name) if producers else self.graph.qualified(name, pipeline)
+            table = self._bare.get(table, table)
             return leaf(table, table, streaming is not False)
         trace = self.traces[producers[0]]
         if streaming is False and any(s.label != "Python" for s in trace.streams):
             detail = Detail("a batch read of a stream", effects.UNJUDGED, "", "readMode")
             return replace(trace, details=trace.details | {detail})
         return trace
+
+    @cached_property
+    def _bare(self) -> dict[str, str]:
+        """In a table config, logic may leave out the schema where only one table fits."""
+        tables = self.graph.tables if isinstance(self.result, TableCompilation) else {}
+        counts = Counter(table.rpartition(".")[2] for table in tables)
+        return {name: t for t in tables if counts[name := t.rpartition(".")[2]] == 1}
 
     def _traced(self, views: Iterable[int]) -> list[int]:
         chain = order.reachable(self._views, views)
@@ -174,9 +195,8 @@ class Side:
                 own = self._traced(filter(self._is_inlined, views))
                 yield Flow(name, writer, source, steps.trace_flow(self.step(writer), source), own)
         elif "quarantine" in action.extras:
-            yield Flow(
-                action.flows[0], writer, "", steps.trace_quarantine(self.step(writer)), chain
-            )
+            trace = steps.trace_quarantine(self.step(writer))
+            yield Flow(action.flows[0], writer, "", trace, chain)
         elif action.kind.startswith("table/"):
             yield Flow("", writer, "", configs.trace_table(self.step(writer)), chain)
         else:
@@ -199,8 +219,7 @@ class Side:
     def label(self, dataset: Dataset) -> str:
         """A sink that writes a table goes by the table's name."""
         action = self.creator(dataset)
-        table = dig(action.extras, ("quarantine", "table")) or (
-            action.output and action.output.table
-        )
+        written = action.output.table if action.output else ""
+        table = dig(action.extras, ("quarantine", "table")) or written
         is_named = dataset.kind == SINK and table
         return self.graph.qualified(table, dataset.pipeline) if is_named else dataset.name

@@ -12,7 +12,6 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-
 from lhp import names
 from lhp.diff.trace import DROPPED, REST, Column, Reader, Trace, combined, digest, leaf
 
@@ -24,6 +23,7 @@ _WATERMARK = re.compile(r"\bWATERMARK\s[^;]{1,200}?\sDELAY\s+OF\s+INTERVAL\s+\S+
 _STATELESS = {"expressions", "from_", "with_", "joins", "laterals", "where", "hint"}
 # In other functions a literal may decide the type, as in round(x, 2) or from_json(x, 'a INT').
 _TYPED_BY_ARGUMENTS = (exp.Case, exp.If, exp.Coalesce, exp.Concat, exp.ConcatWs, exp.Nullif)
+_GIVE_TEXT = (exp.Upper, exp.Lower, exp.MD5, exp.SHA2, exp.RegexpReplace, exp.RegexpExtract)
 _NOTES = (exp.CommentColumnConstraint, exp.PrimaryKeyColumnConstraint, exp.Reference)
 
 Visitor = Callable[[Any], object]
@@ -260,6 +260,8 @@ class _Scope:
                 return _type(node.to)
             if isinstance(node, exp.Predicate | exp.Connector | exp.Not | exp.Boolean):
                 return "BOOLEAN"
+            if isinstance(node, _GIVE_TEXT):
+                return "STRING"
             if isinstance(node, exp.Literal) and not _decides_type(node):
                 is_int = node.is_int and len(node.name) < 10
                 return "STRING" if node.is_string else "INT" if is_int else digest(node.name)

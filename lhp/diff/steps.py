@@ -19,6 +19,7 @@ from lhp.model import Action, Module
 
 _BY_NAME = ("json", "parquet", "avro", "orc", "xml", "binaryfile")
 _TEXT_CONSTANT = re.compile(r"""(?<=\blit\()(["']).*?\1(?=\))""")
+_KEY_ARGUMENTS = ("keys", "sequence_by", "replace_using")
 # Names in the generated code, and what another part of the comparison looks at.
 _ELSEWHERE = ("target", "function", "entry", "settings", "flows")
 
@@ -47,7 +48,8 @@ class Step:
 
     def code(self, path: str, entry: str, *arguments: object) -> str:
         file = project_path(path)
-        text = next(module.text for module in self.modules if module.origin.file == file)
+        # Monitoring's own module has no file in the project.
+        text = next(module.text for module in self.modules if module.origin.file in (file, ""))
         return digest(python.with_imports(text, entry, self.modules), arguments)
 
     def opaque(self, label: str, key: str, code: str, inputs: Iterable[Trace]) -> Trace:
@@ -58,7 +60,7 @@ class Step:
             Detail(label, effects.UNJUDGED, code, key),
             Detail(f"the input of {label}", effects.UNJUDGED, shape, "source"),
         ]
-        value = digest(code, [trace.logic for trace in inputs])
+        value = digest(code, [trace.columns for trace in inputs])
         return combined(inputs, code, {REST: Column(value, code)}, details=details)
 
     def select(self, trace: Trace, columns: str, conditions: Sequence[str] = ()) -> Trace:
@@ -122,7 +124,7 @@ def _cloudfiles(step: Step) -> Trace:
     path, schema = step.values.pop("path").rstrip("/"), step.values.pop("schema")
     options = step.values["options"] = dict(step.values["options"])
     hints = [options.pop(key) for key in list(options) if key.lower() == "cloudfiles.schemahints"]
-    file_format = settings.place_options(options)["cloudfiles.format"].lower()
+    file_format = settings.place_options(options)["cloudfiles.format"]
     trace = _external(step, f"{file_format} files in {path}", path)
     if not (ddl := schema or "".join(hints)):
         return trace
@@ -237,14 +239,21 @@ def trace_flow(step: Step, source: str | None) -> Trace:
         values.setdefault("reader", "spark.read" if arguments.get("once") else "spark.readStream")
         trace = step.input(source)
     else:
-        trace, _ = _snapshots(step, arguments.pop("source")), arguments.pop("name")
+        del arguments["name"]
+        trace = _snapshots(step, arguments.pop("source"))
     if kept := arguments.pop("column_list", None):
         trace = step.select(trace, ", ".join(map(_column, kept)))
     if dropped := arguments.pop("except_column_list", None):
         trace = step.select(trace, f"* EXCEPT ({', '.join(sorted(map(_column, dropped)))})")
     values["comment"] = arguments.pop("comment", None) or values.get("comment")
     step.details += settings.argument_details(arguments)
-    return step.finish(trace)
+    keys = str([arguments.get(name) or "" for name in _KEY_ARGUMENTS])
+    return replace(step.finish(trace), keys=named_columns(keys, trace))
+
+
+def named_columns(text: str, trace: Trace) -> tuple[str, ...]:
+    """Those of a trace's columns that some settings name."""
+    return tuple(n for n in trace.columns if re.search(rf"\b{re.escape(n)}\b", text, re.I))
 
 
 def _column(name: str) -> str:

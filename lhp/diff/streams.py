@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
 
 from lhp.diff import effects, settings
 from lhp.diff.effects import Effect
@@ -39,8 +40,19 @@ def judge(old: Trace, new: Trace, what: str) -> Iterator[Verdict]:
     ):
         yield verdict
     elif old.logic != new.logic and not unjudged:
-        yield Verdict(f"the query of {what} changes", effects.NEW_ROWS_ONLY, key="sql")
+        query = Verdict(f"the query of {what} changes", effects.NEW_ROWS_ONLY, key="sql")
+        yield _other_key(old, new) or query
     yield from details
+
+
+def _other_key(old: Trace, new: Trace) -> Verdict | None:
+    """New rows would no longer match or follow those that the table has."""
+    for name in sorted({*old.keys, *new.keys}):
+        before, after = old.column(name), new.column(name)
+        if before and after and before.value != after.value:
+            summary = f"the CDC key or sequence '{name}' is computed in another way"
+            return Verdict(summary, effects.OTHER_ROWS, methodcaller("column", name), "sql")
+    return None
 
 
 def detail_verdicts(old: Trace, new: Trace) -> Iterator[Verdict]:
@@ -59,11 +71,15 @@ def detail_verdicts(old: Trace, new: Trace) -> Iterator[Verdict]:
 def _other_sources(old: Sequence[Source], new: Sequence[Source], what: str) -> Verdict | None:
     if old == new:
         return None
+    has_checkpoint = any(source.streaming for source in (*old, *new))
     if sorted(old) == sorted(new):
+        if not has_checkpoint:
+            return None
         return Verdict(f"the sources of {what} are reordered", effects.FLOWS_REORDERED, sources)
     before, after = (", ".join(source.label for source in side) for side in (old, new))
     how = f"from {before or 'none'} to {after or 'none'}" if before != after else f"({after})"
-    return Verdict(f"the source of {what} changes {how}", effects.OTHER_SOURCE, sources, "source")
+    effect = effects.OTHER_SOURCE if has_checkpoint else effects.OTHER_ROWS
+    return Verdict(f"the source of {what} changes {how}", effect, sources, "source")
 
 
 def lost_columns(old: Mapping[str, Column], new: Mapping[str, Column]) -> Verdict | None:
@@ -86,13 +102,13 @@ def _column_verdicts(old: Trace, new: Trace) -> Iterator[Verdict]:
             is_new = not before and key.endswith(POSITION) and not old.column(name)
             is_back = before == DROPPED and not after
             if (before and before.type) != (after and after.type) and not is_new and not is_back:
-                yield verdict(key, f"the rule for the column '{name}' changes", effects.UNJUDGED)
+                what = "position of" if key.endswith(POSITION) else "rule for"
+                yield verdict(key, f"the {what} the column '{name}' changes", effects.UNJUDGED)
         elif before:
             after = new.column(key)
             if after is None or new.columns.get(REST + key) == DROPPED:
-                yield verdict(
-                    key, f"the column '{key}' is dropped or renamed", effects.OTHER_COLUMNS
-                )
+                summary = f"the column '{key}' is dropped or renamed"
+                yield verdict(key, summary, effects.OTHER_COLUMNS)
             elif before.type != after.type and before.type.isupper() and after.type.isupper():
                 summary = f"the column '{key}' changes from {before.type} to {after.type}"
                 yield verdict(key, summary, effects.OTHER_COLUMNS)

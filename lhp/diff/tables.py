@@ -25,20 +25,22 @@ class Tables:
         self.pairs += paired(
             self.removed,
             self.added,
-            lambda d, _: (_family(d), d.name),
-            lambda d, is_new: (_family(d), d.pipeline, self._written_by(d, is_new)),
-            lambda d, is_new: (_family(d), d.pipeline, self._queries(d, is_new)),
-            lambda d, is_new: (_family(d), self._written_by(d, is_new)),
+            lambda d: (_family(d), d.name),
+            lambda d: (_family(d), d.pipeline, self._written_by(d)),
+            lambda d: (_family(d), d.pipeline, self._queries(d)),
+            lambda d: (_family(d), self._written_by(d)),
         )
         self.renamed_pipelines = self._renamed_pipelines()
 
-    def _written_by(self, dataset: Dataset, is_new: bool) -> object:
-        action = (self.new if is_new else self.old).creator(dataset)
+    def _side(self, dataset: Dataset) -> Side:
+        return self.new if self.new.datasets.get(dataset.key) is dataset else self.old
+
+    def _written_by(self, dataset: Dataset) -> object:
+        action = self._side(dataset).creator(dataset)
         return action.flowgroup, action.name
 
-    def _queries(self, dataset: Dataset, is_new: bool) -> object:
-        flows = (self.new if is_new else self.old).flows(dataset)
-        return frozenset(flow.trace.logic for flow in flows.values())
+    def _queries(self, dataset: Dataset) -> object:
+        return frozenset(flow.trace.logic for flow in self._side(dataset).flows(dataset).values())
 
     def _renamed_pipelines(self) -> dict[str, str]:
         """A pipeline that is gone has become the new one that has most of its tables."""
@@ -111,14 +113,10 @@ class Tables:
         elif before.name != after.name:
             key = "sink_name" if before.kind == SINK else "table"
             summary, places = f"the {noun} is renamed to {after.name}", self.blame.of(was, now, key)
-            settings = self.new.result.settings.site(after.pipeline)
             if was.output and now.output and was.output.table == now.output.table != "":
-                keys = (
-                    k
-                    for k in ("catalog", "schema")
-                    if _setting(self.old, before, k) != dig(settings.data, (k,))
-                )
-                places = self.blame.places(settings.at(next(keys, "schema")), self.new)
+                old, new = (s.result.settings.site(after.pipeline) for s in (self.old, self.new))
+                key = "catalog" if old.data.get("catalog") != new.data.get("catalog") else "schema"
+                places = self.blame.places(new.at(key), self.new)
             effect = effects.TABLE_RENAMED.filled(fate=self._fate(before))
         elif noun != _noun(after):
             key = "type" if before.kind != after.kind else "private"
@@ -131,26 +129,20 @@ class Tables:
             if "quarantine" in was.extras:
                 effect = effects.QUARANTINE_RESTARTED
             effect = effect.filled(name=before.name, pipeline=before.pipeline)
-        return Finding(
-            summary,
-            effect if before.kind != after.kind else _unless_rebuilt(before, effect),
-            places,
-        )
+        effect = effect if before.kind != after.kind else _unless_rebuilt(before, effect)
+        return Finding(summary, effect, places)
 
     def _fate(self, dataset: Dataset) -> str:
-        drops = _setting(self.new, dataset, "configuration", "pipelines.dropInactiveTables")
+        settings = self.new.bundle.settings(dataset.pipeline)
+        drops = dig(settings, ("configuration", "pipelines.dropInactiveTables"))
         is_dropped = dataset.private or str(drops).lower() == "true"
         return effects.DROPPED if is_dropped else effects.ABANDONED
 
 
 def deletion(side: Side, pipeline: str) -> Effect:
     """What it does to delete a pipeline that is deployed with the settings of `side`."""
-    keeps = side.result.settings.site(pipeline).data.get("cascade_on_destroy") is False
+    keeps = side.bundle.settings(pipeline).get("cascade_on_destroy") is False
     return (effects.PIPELINE_ORPHANS if keeps else effects.PIPELINE_DELETED).filled(name=pipeline)
-
-
-def _setting(side: Side, dataset: Dataset, *path: str) -> object:
-    return dig(side.result.settings.site(dataset.pipeline).data, path)
 
 
 def _family(dataset: Dataset) -> str:

@@ -35,8 +35,9 @@ class Column(NamedTuple):
 DROPPED = Column("dropped", "dropped")
 
 
-class Source(NamedTuple):
-    label: str
+@dataclass(frozen=True, order=True)
+class Source:
+    label: str = field(compare=False)
     identity: str
     streaming: bool
 
@@ -49,6 +50,8 @@ class Detail(NamedTuple):
     value: str
     key: str = ""
     """The key in the YAML that sets it."""
+    if_removed: Effect | None = None
+    """Where to take it away has another effect than to set it."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class Trace:
     state: tuple[str, ...] = ()
     """The aggregations, joins and other steps of a stream that keep state."""
     details: frozenset[Detail] = frozenset()
+    keys: tuple[str, ...] = ()
+    """The columns by which a CDC flow matches and orders its rows."""
 
     @property
     def streams(self) -> tuple[Source, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,12 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lhp.codes import diff as codes
-from lhp.compile import outputs, run_passes
+from lhp.compile import event_logs, monitoring, outputs, run_passes
 from lhp.compile.result import Compilation, Options, Progress
 from lhp.compile.tables import analyse_tables
-from lhp.diagnostics import Problem
+from lhp.diagnostics import Problem, collecting
 from lhp.diff.git import Commit
 from lhp.expand.tokens import Tokens
+from lhp.graph.link import Graph
 from lhp.kinds.build import Context
 from lhp.project.files import YAML_SUFFIXES
 from lhp.project.layout import Project
@@ -39,7 +41,24 @@ class Subject:
         context = Context(project, tokens, options.include_tests, details=True)
         result = run_passes(context, replace(options, details=False), progress)
         outputs.plan_outputs(result)
+        _add_monitoring(result)
         return result
+
+
+def _add_monitoring(result: Compilation) -> None:
+    """Its pipeline is in the plan alone, but a change can destroy its views like any others."""
+    claimed = result.pipeline_names - result.incomplete - {f.pipeline for f in result.flowgroups}
+    if not claimed:
+        return
+    result.pipeline_names.difference_update(claimed)  # loading it claims the name again
+    with collecting(result.found):
+        shared = event_logs.project_settings(result)
+        monitor = monitoring.load(result, shared, event_logs.of_pipelines(result, shared))
+        if monitor and (flowgroups := monitoring.flowgroups(result, monitor)):
+            result.pipelines[monitor.pipeline] = flowgroups
+            result.flowgroups += flowgroups
+            actions = [action for flowgroup in result.flowgroups for action in flowgroup.actions]
+            result.graph = Graph(actions, result.namespaces())
 
 
 @contextmanager
@@ -63,11 +82,22 @@ def compiled_at(commit: Commit, subject: Subject, current: Compilation) -> Itera
         generated = posixpath.join(folder, "generated")
         is_whole = not folder or commit.has_links(folder)
         commit.export("" if is_whole else folder, top, without=generated)
+        _copy_ignored(commit, current, former.root)
         result = _compiled(former, commit, current)
         if not is_whole and not result.ok:  # it may use files outside its folder
             commit.export("", top, without=generated)
             result = _compiled(former, commit, current)
         yield result
+
+
+def _copy_ignored(commit: Commit, current: Compilation, root: Path) -> None:
+    """Settings that git ignores are in no commit, yet the deployment was made with them."""
+    own = current.project.files.root
+    for path in (*current.project.environments.values(), current.settings.file):
+        is_missing = (own / path).is_file() and not (root / path).exists()
+        if is_missing and not path.startswith("..") and commit.ignores(own / path):
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(own / path, root / path)
 
 
 def _compiled(former: Subject, commit: Commit, current: Compilation) -> Compilation:

@@ -199,7 +199,7 @@ def test_sql_that_does_not_parse_is_never_safe(shop):
 def test_the_selector(shop, env):
     def selected(selector):
         output = shop.run(f"graph {env} --select {selector} --format json").stdout
-        return {node["name"] for node in json.loads(output)["nodes"] if node["selected"]}
+        return set(json.loads(output)["tables"])
 
     assert selected("changed:main") == set()
     shop.edit("substitutions/dev.yaml", "least: 0", "least: 1")
@@ -225,7 +225,7 @@ def committed(tmp_path_factory):
 
 
 @settings(max_examples=25)
-@given(st.randoms(use_true_random=False), st.sampled_from([True, False, None]))
+@given(st.randoms(use_true_random=True), st.sampled_from([True, False, None]))
 def test_reordering_files_documents_and_keys_is_no_change(committed, random, flow_style):
     def dump(documents):
         data = [shuffled(document, random) for document in documents]
