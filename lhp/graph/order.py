@@ -62,7 +62,8 @@ def tangles(parents: Mapping[Node, Collection[Node]]) -> list[set[Node]]:
             finished.append(node)
         elif node not in seen:
             seen.add(node)
-            stack += [(node, True), *((parent, False) for parent in rest[node])]
+            stack.append((node, True))
+            stack.extend((parent, False) for parent in rest[node])
     children = reversed_edges(rest)
     groups = []
     for root in reversed(finished):

@@ -24,7 +24,8 @@ _TERM = re.compile(
     r"(?:(?P<all>@)|(?P<up>\d{0,9}\+))?(?:(?P<method>\w+):)?(?P<value>.*?)(?P<down>\+\d{0,9})?",
     re.S,
 )
-_METHODS = ("tag", "path", "pipeline", "flowgroup", "changed")
+_METHODS = ("tag", "path", "pipeline", "flowgroup", "layer", "changed")
+_WAYS_OF_A_NAME = ("name", "tail", "table", "pipeline", "flowgroup", "layer", "path")
 _WILDCARD = re.compile(r"[*?\[]")
 _OPERATOR = re.compile(r"[@+:*?\[]")
 
@@ -120,9 +121,7 @@ class _Matcher:
         pattern = pattern if method else canonical(pattern)
         is_wild = bool(_WILDCARD.search(pattern))
         known: set[str] = set()
-        for way in (
-            [method] if method else ["name", "tail", "table", "pipeline", "flowgroup", "path"]
-        ):
+        for way in [method] if method else _WAYS_OF_A_NAME:
             labels = self.labels(way)
             matches = [pattern] if pattern in labels else []
             if is_wild:
@@ -158,6 +157,8 @@ class _Matcher:
                 yield from _tails(f".{canonical(table)}")
         elif way == "tag":
             yield from (form for tag in node.tags for form in (tag, tag.partition("=")[0]))
+        elif way == "layer":
+            yield from filter(None, (action.extras.get("layer") for action in actions))
         elif way == "path":
             actions += [self.graph.actions[index] for index in node.views]
             for file in {file for action in actions for file in _files(action)}:

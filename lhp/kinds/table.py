@@ -6,7 +6,7 @@ import ast
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import accumulate, product
 from typing import Any
 
 from msgspec.structs import replace
@@ -85,6 +85,9 @@ def build_table(
         Read(ref.name, "code", ref.streaming, ("logic",), logic.file_of(ref.module), ref.line)
         for ref in logic.lineage.references
     )
+    if condition := spec.get("merge", {}).get("delete_when"):
+        subqueries = lineage.of_sql(f"SELECT {condition}").references
+        reads += tuple(Read(ref.name, "code", None, ("merge", "delete_when")) for ref in subqueries)
     streams = system.get("type") in STREAMED or logic.lineage.streams
     listed = enumerate(() if is_auto else spec.get("depends_on", ()))
     declared = tuple(Read(name, "declared", None, ("depends_on", i)) for i, name in listed)
@@ -123,28 +126,32 @@ def _read_logic(files: Files, path: str, use: Origin) -> Logic:
 def _local_imports(files: Files, path: str, use: Origin) -> dict[str, str]:
     """The modules beside the logic file or the config, in which reads may hide."""
     imports: dict[str, str] = {}
-    pending = [path]
-    for file in pending:
+    pending = [(path, "")]
+    for file, package in pending:
         try:
             tree = python_text.parse(files.text(file, use))
         except TextProblem as problem:
             raise problem.at(Origin(file, via=use)) from None
         for name, folder, end in product(
-            _imported(tree), (posixpath.dirname(path), ""), (".py", "/__init__.py")
+            _imported(tree, package), (posixpath.dirname(path), ""), (".py", "/__init__.py")
         ):
             candidate = posixpath.join(folder, name.replace(".", "/") + end)
             if name not in imports and candidate != path and files.exists(candidate):
                 imports[name] = candidate
-                pending.append(candidate)
+                pending.append((candidate, name.rpartition(".")[0] if end == ".py" else name))
     return imports
 
 
-def _imported(tree: ast.Module) -> Iterator[str]:
+def _imported(tree: ast.Module, package: str) -> Iterator[str]:
+    """The full name of all that may be a module, after the packages that hold it."""
+    here = package.split(".")
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level, module = getattr(node, "level", 0), getattr(node, "module", None)
+            base = here[: len(here) + 1 - level] if level else []
+            for alias in node.names:
+                parts = ".".join(filter(None, (*base, module, alias.name))).split(".")
+                yield from accumulate(parts, "{}.{}".format)
 
 
 def _doubts(table: Table, logic: Logic) -> Iterator[Diagnostic]:

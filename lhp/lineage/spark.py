@@ -30,8 +30,14 @@ SESSION = Opaque("spark", "session")
 _SESSION_NAME = re.compile(r"(?i)(^|_)(spark|sql_?context|sql_?ctx)(_?session)?(_?\d*)$")
 _LIKELY_SESSIONS = ("session", "sess", "ss", "_session")
 _SESSION_MAKERS = re.compile(
-    r"(?i)(getOrCreate|getActiveSession|newSession|Session\.active|get_?session|(get|create|init|build)\w*spark\w*)$"
+    r"(?i)(getOrCreate|getActiveSession|newSession|Session\.active|get_?session"
+    r"|(SQL|Hive)Context|(get|create|init|build)\w*spark\w*)$"
 )
+# Databricks defines these two for notebooks.
+_PREDEFINED = re.compile(r"(databricks\.sdk\.runtime\.)?(table|sql)")
+_READING_HELPER = re.compile(r"(read|load|get)(_\w+)?")
+_FEATURE_CLIENTS = ("FeatureEngineeringClient", "FeatureStoreClient")
+_DOTTED_NAME = re.compile(r"([\w`]|\$\{[^{}]*\})+(\.([\w`]|\$\{[^{}]*\})+){1,2}")
 _PIPELINES = re.compile(r"(dlt|dp|(pyspark|databricks)\.(pipelines|dlt))\.(\w+)")
 _ROLES = {"read": "reader", "readStream": "stream", "write": "writer", "writeStream": "writer"}
 _TABLE_FORMATS = ("delta", "iceberg", "hive", "unity_catalog")
@@ -60,6 +66,7 @@ def parameter(name: str, annotation: ast.expr | None = None) -> Opaque:
 def attribute(owner: Opaque, name: str) -> Value:
     role = "catalog" if (owner.role, name) == ("session", "catalog") else _ROLES.get(name, "")
     path = f"{owner.path[-150:]}.{name}"
+    role = "parameter" if name in _LIKELY_SESSIONS else role
     return named(name, Opaque(path, role, owner=replace(owner, owner=None)))
 
 
@@ -130,11 +137,29 @@ class Spark:
             return replace(result, role="delta", detail=self._handle(call))
         elif owner.path.endswith("DeltaTable") and name.startswith(("create", "replace")):
             return replace(result, role="builder")
-        elif name in ("table", "sql", "read_table"):
-            self._session(owner, name, call)
+        elif name in ("table", "sql") or callee.path == "pyspark.pandas.read_table":
+            self._session(SESSION if _PREDEFINED.fullmatch(callee.path) else owner, name, call)
         elif callee.role == "session" or _SESSION_MAKERS.search(callee.path):
             return replace(result, role="session")
+        else:
+            self._library(callee, name, call)
         return result
+
+    def _library(self, callee: Opaque, name: str, call: Call) -> None:
+        """Code that we do not have, and that plainly reads a table."""
+        given = [option for arg in (*call.args, *call.kwargs.values()) for option in options(arg)]
+        if callee.path.endswith("dbutils.notebook.run"):
+            self.doubt(call)
+        elif name == "FeatureLookup":
+            self.table(call.argument(0, "table_name"), call)
+        elif name == "read_table" and callee.path.startswith(_FEATURE_CLIENTS):
+            self.table(call.argument(0, "name"), call)
+        elif _READING_HELPER.fullmatch(name) and any(map(_is_session, given)):
+            for value in given:
+                # A dotted name may also be a file's or a setting's, which is worth no doubt.
+                is_usable = isinstance(value, str) and ("table" in name or not has_hole(value))
+                if is_usable and _DOTTED_NAME.fullmatch(value):
+                    self.table(value, call)
 
     def _session(self, owner: Opaque, name: str, call: Call) -> None:
         value = call.argument(0, "sqlQuery", "query", *_NAME_KEYWORDS)
@@ -242,6 +267,10 @@ class Spark:
 
     def expression(self, call: Call) -> str:
         return excerpt(self.literals.call_text(call.node, call.module))
+
+
+def _is_session(value: Value) -> bool:
+    return isinstance(value, Opaque) and value.role == "session"
 
 
 def _use(text: str) -> Use | None:

@@ -194,7 +194,8 @@ class _Statements(Reader):
         starts = [i for i in cursor.level(cursor.index) if _opens_query(cursor, i)]
         if starts and cursor.find(("REPLACE",)) < starts[0]:
             # The condition may hold subqueries, and the query may have an alias.
-            if not (starts := [index for index in starts if cursor.at(index) != "("]):
+            starts = [index for index in starts if cursor.at(index) != "("]
+            if not starts:
                 return self.subqueries(cursor.rest())
         self.subqueries(cursor.until(starts[0] if starts else len(cursor.tokens)))
         inserts = (i for i in cursor.level(cursor.index) if cursor.at(i) == "INSERT")

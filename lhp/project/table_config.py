@@ -126,4 +126,4 @@ def _checked(table: Table, data: Any, whole: dict[str, Any]) -> dict[str, Any]:
         )
     if errors:
         raise Problem(*errors)
-    return spec
+    return dict(spec)

@@ -138,7 +138,7 @@ function highlight() {
 function details(item, up, down) {
   const heading = (text, className = "") => element("h3", { className }, text);
   const relatives = (title, className, all, direct) => [
-    heading(`${title}: ${direct.length} direct, ${all.size.toLocaleString("en")} in all`, className),
+    heading(all.size ? `${title}: ${direct.length} direct, ${all.size.toLocaleString("en")} in all` : `${title}: none`, className),
     element("div", { id: `${className}stream` }, ...links([...all], (other) => !direct.includes(other))),
   ];
   const open = item.members ? `Open its ${data.noun}s` : "Show only its lineage";

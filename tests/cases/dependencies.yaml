@@ -2455,3 +2455,63 @@
     spark.table("silver.a")
   tables: [silver.a]
   tier: beyond
+
+- id: py-predefined-table-and-sql
+  lang: python
+  code: |
+    sql("SELECT * FROM silver.a").join(table("silver.b"))
+  tables: [silver.a, silver.b]
+  tier: beyond
+
+- id: py-imported-function-called-table
+  lang: python
+  code: |
+    from sqlalchemy import table
+    table("dbo.a")
+  tables: []
+  tier: beyond
+
+- id: py-older-and-held-sessions
+  lang: python
+  code: |
+    from company import ctx
+    from pyspark.sql import HiveContext
+    HiveContext(sc).table("silver.a")
+    ctx.session.table("silver.b")
+  tables: [silver.a, silver.b]
+  tier: beyond
+
+- id: py-feature-store
+  lang: python
+  code: |
+    from databricks.feature_engineering import FeatureEngineeringClient, FeatureLookup
+    client = FeatureEngineeringClient()
+    client.read_table(name="main.ml.a")
+    FeatureLookup(table_name="main.ml.b", lookup_key="id")
+  tables: [main.ml.a, main.ml.b]
+  tier: beyond
+
+- id: py-library-reader
+  lang: python
+  code: |
+    from company.io import load_config, log_run, read_table
+    load_config(spark, f"{env}.yaml")
+    log_run(spark, "gold.sales")
+    read_table(spark, "silver.a")
+  tables: [silver.a]
+  tier: beyond
+
+- id: py-library-reader-at-run-time
+  lang: python
+  code: |
+    from company.io import read_table
+    read_table(spark, f"{dbutils.widgets.get('layer')}.a")
+  error: runtime-name
+  tier: beyond
+
+- id: py-other-notebook
+  lang: python
+  code: |
+    dbutils.notebook.run("./prepare", 600)
+  error: runtime-name
+  tier: beyond
