@@ -47,10 +47,7 @@ def _as_text(report: Report, limit: int | None) -> Iterator[str]:
         label = effect.risk.label if effect.certain else f"{effect.risk.label} (cannot be judged)"
         title = click.style(label, fg=_COLOURS[effect.risk], bold=True)
         yield f"{title}: {click.style(printable(summary), bold=True)}"
-        for change in group[: _limit(group, limit)]:
-            first, *more = _about(change, report.ref, limit, printable) or [""]
-            yield from filter(str.strip, [f"  {first}", *(f"    {line}" for line in more)])
-        yield from (f"  {line}" for line in _left_out(group, limit))
+        yield from (f"  {line}" for line in _listed(group, report.ref, limit, printable, ""))
         if effect.outcome:
             yield f"  {click.style('effect', fg='cyan')}: {printable(effect.outcome)}"
         if effect.advice:
@@ -66,24 +63,23 @@ def _as_markdown(report: Report, limit: int | None) -> Iterator[str]:
         for group in _groups(list(changes)):
             summary, effect = group[0].summary, group[0].effect
             title = markdown.prose(summary[0].upper() + summary[1:])
+            title += "" if effect.certain else " (cannot be judged)"
             yield f"**{title}.** {markdown.prose(effect.outcome)}".rstrip()
-            lines = []
-            for change in group[: _limit(group, limit)]:
-                first, *more = _about(change, report.ref, limit, markdown.code) or [""]
-                lines += [f"- {first}", *(f"  - {line}" for line in more)]
-            yield "\n".join([*lines, *(f"- {line}" for line in _left_out(group, limit))])
+            yield "\n".join(_listed(group, report.ref, limit, markdown.code, "- "))
             if effect.advice:
                 yield f"> {markdown.prose(effect.advice)}"
 
 
-def _limit(group: Sequence[Change], limit: int | None) -> int | None:
+def _listed(
+    group: Sequence[Change], ref: str, limit: int | None, quote: Quote, bullet: str
+) -> Iterator[str]:
     """A table that is at risk is always named."""
-    return limit if group[0].effect.risk is Risk.SAFE else None
-
-
-def _left_out(group: Sequence[Change], limit: int | None) -> Iterator[str]:
-    if count := len(group) - len(group[: _limit(group, limit)]):
-        yield f"and {count:,} more, which --show-details lists"
+    shown = group[:limit] if group[0].effect.risk is Risk.SAFE else group
+    for change in shown:
+        for index, line in enumerate(_about(change, ref, limit, quote)):
+            yield f"{'  ' if index else ''}{bullet}{line}"
+    if count := len(group) - len(shown):
+        yield f"{bullet}and {count:,} more, which --show-details lists"
 
 
 def _about(change: Change, ref: str, limit: int | None, quote: Quote) -> list[str]:

@@ -87,7 +87,7 @@ class Versions:
         old, new = (frozenset(_table_details(side, dataset)) for side, dataset in sides)
         creators = self.old.creator(self.before), self.new.creator(self.after)
         for detail, summary, effect in settings.changed_details(old, new):
-            if self._is_recomputed and not effect.certain and effect.risk is Risk.FULL_REFRESH:
+            if self._is_recomputed and effect is effects.UNJUDGED:
                 effect = effects.RECOMPUTED
             yield Finding(summary, effect, self.blame.of(*creators, detail.key))
         for key in _SCHEMAS:

@@ -8,13 +8,15 @@ from contextlib import suppress
 from typing import Any
 
 from lhp.compile.tables import TableCompilation
-from lhp.diff import effects, settings
+from lhp.diagnostics import Problem
+from lhp.diff import effects, python, settings
 from lhp.diff.blame import Blame
 from lhp.diff.changes import Change, Place
 from lhp.diff.effects import Risk
 from lhp.diff.side import MATERIALIZED_VIEW, TEST, Side
 from lhp.diff.tables import deletion
 from lhp.diff.trace import Detail, digest
+from lhp.kinds.build import project_path
 from lhp.model import Origin
 from lhp.project import yaml_reader
 from lhp.project.resources import GENERATED_RESOURCES
@@ -25,9 +27,15 @@ _JOB_FILE = re.compile(rf"{GENERATED_RESOURCES}/.+\.(job|bundle)\.yml")
 _SECTIONS = ("event_log", "monitoring", "test_reporting", "uc_tagging", "wheel")
 _OF_TABLE_CONFIGS = ("defaults", "notifications")
 _MONITORING_STATE = ("catalog", "schema", "streaming_table", "checkpoint_path")
+_DEFINES_TABLES = ("libraries", "filters")
 _LOG_NAMES = ("catalog", "schema", "name_prefix", "name_suffix")
-# These make monitoring's pipeline and views, which are compared like any others.
-_MONITORING_VIEWS = ("pipeline_name", "materialized_views", "enable_job_monitoring")
+# These make monitoring's pipeline, views and job, which are compared like any others.
+_COMPARED_ELSEWHERE = (
+    "pipeline_name",
+    "materialized_views",
+    "enable_job_monitoring",
+    "job_config_path",
+)
 
 
 def changes(blame: Blame, renamed: Mapping[str, str]) -> Iterator[Change]:
@@ -62,9 +70,11 @@ def _settings(blame: Blame, pipeline: str) -> Iterator[Change]:
         own = [dataset for dataset in blame.new.datasets.values() if dataset.pipeline == pipeline]
         streams = any(dataset.kind not in (MATERIALIZED_VIEW, TEST) for dataset in own)
         # Where the schema is a bundle's variable, names are not completed, so none is seen to move.
-        if detail.key == "schema" and any(not d.private and "." not in d.name for d in own):
+        if detail.key in ("schema", "target") and any(
+            not d.private and "." not in d.name for d in own
+        ):
             effect = effects.OTHER_SCHEMA
-        elif effect is effects.UNJUDGED and not streams:
+        elif effect is effects.UNJUDGED and not streams and detail.key not in _DEFINES_TABLES:
             effect = effects.RECOMPUTED
         side = blame.new if detail in new else blame.old
         path = (detail.key,) if detail.key in sites[side].data else ("configuration", detail.key)
@@ -156,9 +166,14 @@ def _section(side: Side, section: str) -> Iterator[Detail]:
         if isinstance(value, str):
             with suppress(TextProblem):
                 value = side.result.context.tokens.resolve(value, "free")
+            with suppress(Problem):  # a file counts by what it holds
+                if key == "config_file":
+                    value = result.project.files.document(project_path(value))[0]
+                elif key == "module_path":
+                    value = python.meaning(result.project.files.text(project_path(value)))[0]
         effect = effects.UNJUDGED if section == "defaults" else effects.HARMLESS
         state = {"monitoring": _MONITORING_STATE, "event_log": _LOG_NAMES}.get(section, ())
         if is_monitored and key in state:
             effect = effects.MONITORING_MOVED
-        if section != "monitoring" or key not in _MONITORING_VIEWS:
+        if key not in _COMPARED_ELSEWHERE:
             yield Detail(f"`{section}.{key}`", effect, digest(value), key)

@@ -106,7 +106,9 @@ def _column_verdicts(old: Trace, new: Trace) -> Iterator[Verdict]:
                 yield verdict(key, f"the {what} the column '{name}' changes", effects.UNJUDGED)
         elif before:
             after = new.column(key)
-            if after is None or new.columns.get(REST + key) == DROPPED:
+            # `f(x) AS x, * EXCEPT (x)` drops it only to replace it.
+            is_left_out = key not in new.columns and new.columns.get(REST + key) == DROPPED
+            if after is None or is_left_out:
                 summary = f"the column '{key}' is dropped or renamed"
                 yield verdict(key, summary, effects.OTHER_COLUMNS)
             elif before.type != after.type and before.type.isupper() and after.type.isupper():

@@ -9,6 +9,7 @@ ORDERS, LATEST, REVENUE = (f"pipelines/{name}.yaml" for name in ("orders", "late
 EXPORT, TEMPLATE, CLEAN = "pipelines/export.yaml", "templates/ingest.yaml", "sql/clean.sql"
 CONFIG = "config/pipeline_config.yaml"
 SAFE, REFRESH, DESTRUCTIVE = "safe", "full_refresh", "destructive"
+RETENTION = "table_properties: {delta.logRetentionDuration: 1 day}"
 
 
 @pytest.fixture
@@ -39,6 +40,8 @@ EDITS = {
     "a cast": (CLEAN, "AS INT", "AS DATE", REFRESH, "latest", "from INT to DATE"),
     "a declared type": (ORDERS, "id BIGINT", "id INT", REFRESH, "orders", "from BIGINT to INT"),
     "Python": ("code/shape.py", "to_json", "to_csv", REFRESH, "feed", "cannot judge"),
+    "a key's value": (CLEAN, "id, at,", "CAST(id AS INT) AS id, at,", REFRESH, "latest", "'id'"),
+    "retention": (ORDERS, "comment:", f"{RETENTION}\n      comment:", REFRESH, "orders", "history"),
     "a sink's topic": (EXPORT, "topic: orders", "topic: sales", REFRESH, "feed", "from now on"),
     "a table's name": (REVENUE, "sales.revenue", "sales.income", DESTRUCTIVE, "revenue", "renamed"),
     "a table's pipeline": (REVENUE, ": gold", ": silver", DESTRUCTIVE, "revenue", "pipelineId"),
@@ -70,6 +73,7 @@ def test_one_edit(shop, name):
         (LATEST, "name: write_latest", "name: save\n    flow_name: f_latest"),
         (LATEST, "        scd_type: 1\n", ""),
         ("code/shape.py", "def value():", 'def value( ):  # the row\n    """As JSON."""'),
+        (TEMPLATE, "format: csv", "format: CSV"),
         ("code/shape.py", "return 1", "return 2"),
     ],
 )
@@ -308,6 +312,32 @@ def test_a_table_that_refuses_a_full_refresh_says_so(shop):
     assert "pipelines.reset.allowed" in change["advice"]
 
 
+@pytest.mark.parametrize("column, verdict", [("id", REFRESH), ("at", REFRESH), ("note", SAFE)])
+def test_a_cdc_key_of_the_same_type_and_another_value(shop, column, verdict):
+    shop.edit(CLEAN, "id, at,", "md5(id) AS id, md5(at) AS at, md5(note) AS note,").commit()
+    (change,) = shop.edit(CLEAN, f"md5({column})", "md5(other)").changes()
+    assert (change["class"], change["file"]) == (verdict, CLEAN)
+
+
+def test_a_change_feed_is_safe_to_start_but_not_to_end(shop):
+    shop.edit("presets/standard.yaml", "owner: sales", "delta.enableChangeDataFeed: true")
+    assert {change["class"] for change in shop.changes()} == {SAFE}
+    shop.commit().edit("presets/standard.yaml", "true", "false")
+    assert shop.verdicts() == [(REFRESH, "eu"), (REFRESH, "us")]
+
+
+def test_an_imported_module_is_named(every_kind):
+    shop = Repository(every_kind.root, {}).edit("lib/helpers/money.py", "return df", "return 1")
+    assert {(c["class"], shop.line(c)) for c in shop.changes()} == {(REFRESH, "return 1")}
+
+
+def test_a_metadata_column_is_named(every_kind):
+    shop = Repository(every_kind.root, {}).edit("lhp.yaml", "current_timestamp", "current_date")
+    assert {(c["class"], c["file"], c["line"]) for c in shop.changes()} == {
+        (REFRESH, "lhp.yaml", 5)
+    }
+
+
 TABLES = {
     "tables.yaml": """
         systems:
@@ -326,8 +356,10 @@ TABLES = {
         gold:
           tables:
             totals: {logic: totals.py, strategy: replace, depends_on: auto}
+            report: {logic: report.sql, strategy: append, depends_on: auto}
     """,
     "orders.sql": "SELECT id, amount FROM bronze.orders",
+    "report.sql": "SELECT * FROM gold.totals",
     "totals.py": "result = spark.table('silver.orders').limit(1)",
 }
 
@@ -336,14 +368,22 @@ TABLES = {
     "file, old, new, expected",
     [
         ("orders.sql", "SELECT id,", "select\n id,", []),
+        ("orders.sql", "FROM bronze.", "FROM `Bronze`.", []),
+        ("report.sql", "gold.totals", "totals", []),
+        ("tables.yaml", "object: orders", "object: sales", []),
         ("totals.py", "limit(1)", "limit(2)", [(SAFE, "gold.totals")]),
         ("tables.yaml", "daily", "hourly", [(SAFE, "silver.orders")]),
         ("tables.yaml", "[id]", "[id, day]", [(REFRESH, "silver.orders")]),
         ("tables.yaml", "scd1", "scd2", [(REFRESH, "silver.orders")]),
         ("tables.yaml", "data/", "other/", [(REFRESH, "bronze.orders")]),
         ("orders.sql", ", amount", "", [(REFRESH, "silver.orders")]),
-        ("tables.yaml", "append", "replace", [(DESTRUCTIVE, "bronze.orders")]),
-        ("tables.yaml", "totals: {", "sums: {", [(DESTRUCTIVE, "gold.totals")]),
+        (
+            "tables.yaml",
+            "}, strategy: append",
+            "}, strategy: replace",
+            [(DESTRUCTIVE, "bronze.orders")],
+        ),
+        ("tables.yaml", "report: {", "sums: {", [(DESTRUCTIVE, "gold.report")]),
     ],
 )
 def test_table_configs(tmp_path, file, old, new, expected):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lhp.cli import diff_markdown
 from tests.diff.support import SHOP, Repository, git
-from tests.support import Workspace, flowgroup, load, write
+from tests.support import REPOSITORY, Workspace, flowgroup, load, write
 
 LATEST, REVENUE = "pipelines/latest.yaml", "pipelines/revenue.yaml"
 REKEYED = [("full_refresh", "latest")]
@@ -168,7 +168,14 @@ def test_a_new_environment(shop):
     shop.write(
         {"substitutions/prod.yaml": shop.read("substitutions/dev.yaml").replace("dev", "prod")}
     )
-    assert {change["class"] for change in shop.changes("--env prod")} == {"safe"}
+    changes = shop.changes("--env prod")
+    assert {change["class"] for change in changes} == {"safe"}
+    assert any("its environment is new since HEAD" in change["summary"] for change in changes)
+
+
+def test_settings_that_git_ignores_count_for_both_sides(tmp_path):
+    shop = Repository(tmp_path / "shop", SHOP | {".gitignore": "substitutions/\nconfig/\n"})
+    assert rekey(shop).verdicts() == REKEYED
 
 
 def test_errors_in_the_old_commit_are_never_safe(shop):
@@ -209,6 +216,13 @@ def test_the_selector(shop, env):
     assert selected("changed:main") == {"main.sales.latest", "gold/feed"}
 
 
+def test_the_selector_for_a_table_config(tmp_path):
+    shop = Repository(shutil.copytree(REPOSITORY / "examples/tables", tmp_path / "t"), {})
+    shop.edit("logic/orders.sql", "(10, 2)", "(12, 2)")
+    output = shop.run("graph -c pipeline.yaml --select changed:main+ --format json").stdout
+    assert set(json.loads(output)["tables"]) == {"silver.orders", "gold.fact_sales"}
+
+
 def shuffled(data, random):
     if isinstance(data, list):
         return [shuffled(item, random) for item in data]
@@ -219,28 +233,30 @@ def shuffled(data, random):
     return {k: random.sample(v, len(v)) if k in unordered else v for k, v in items}
 
 
-@pytest.fixture(scope="module")
-def committed(tmp_path_factory):
-    return Repository(tmp_path_factory.mktemp("shop"))
+@pytest.fixture(scope="module", params=["", "examples/retail", "tests/cases/every_kind"])
+def committed(request, tmp_path_factory):
+    """A repository, and the documents in each of its YAML files."""
+    root = tmp_path_factory.mktemp("shop")
+    if request.param:
+        shutil.copytree(REPOSITORY / request.param, root, dirs_exist_ok=True)
+    shop = Repository(root, {} if request.param else SHOP)
+    names = [name for name in shop.snapshot() if name.endswith((".yaml", ".yml"))]
+    return shop, {name: list(yaml.safe_load_all(shop.read(name))) for name in sorted(names)}
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.randoms(use_true_random=True), st.sampled_from([True, False, None]))
 def test_reordering_files_documents_and_keys_is_no_change(committed, random, flow_style):
-    def dump(documents):
-        data = [shuffled(document, random) for document in documents]
-        return yaml.safe_dump_all(data, sort_keys=False, default_flow_style=flow_style).encode()
-
-    texts = {name: git(committed.root, "show", f"HEAD:{name}") for name in SHOP}
-    documents = {
-        name: yaml.safe_load(text) for name, text in texts.items() if name.endswith(".yaml")
-    }
+    shop, documents = committed
     files = {}
-    for name in random.sample(sorted(documents), len(documents)):
-        place = f"pipelines/{random.choice('ab')}/{random.choice('xyz')}.yaml"
-        files.setdefault(place if name.startswith("pipelines/") else name, []).append(
-            documents[name]
-        )
-    shutil.rmtree(committed.root / "pipelines")
-    committed.write({name: dump(own) for name, own in files.items()})
-    assert committed.changes() == []
+    for name, own in documents.items():
+        for document in own:
+            place = f"pipelines/{random.choice('ab')}/{random.choice('xyz')}.yaml"
+            place = place if name.startswith("pipelines/") else name
+            files.setdefault(place, []).append(shuffled(document, random))
+    shutil.rmtree(shop.root / "pipelines")
+    for name, own in files.items():
+        random.shuffle(own)
+        text = yaml.safe_dump_all(own, sort_keys=False, default_flow_style=flow_style)
+        shop.write({name: text.encode()})
+    assert shop.changes() == []

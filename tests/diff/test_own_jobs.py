@@ -64,6 +64,13 @@ def test_a_reversed_edge_is_an_error(shop):
     assert problem.origin.path == ("resources", "jobs", "nightly", "tasks", 0)
 
 
+def test_validate_reports_it_with_its_line(shop):
+    shop.write({"resources/ours.yml": jobs(nightly=[task("silver"), task("bronze", "silver")])})
+    output = shop.run("validate -e dev", exit=1).output
+    assert "LHP-DEP-300" in output
+    assert "resources/ours.yml:5" in output
+
+
 def test_an_edge_counts_through_a_pipeline_that_the_job_leaves_out(shop):
     (problem,) = found(shop, jobs(nightly=[task("bronze"), task("gold")]))
     assert (problem.code, problem.severity) == ("LHP-DEP-301", "warning")

@@ -20,6 +20,7 @@ JOIN = "SELECT o.id, c.name FROM STREAM(orders) o JOIN customers c ON o.c = c.id
 COUNT = "SELECT k, count(*) AS n FROM STREAM(t) WHERE x > 0 GROUP BY k"
 WATERMARK = "SELECT DISTINCT k FROM STREAM(t) WATERMARK ts DELAY OF INTERVAL 1 HOUR"
 UNION = "SELECT k FROM STREAM(a) UNION ALL SELECT k FROM STREAM(b)"
+REPLACING = "SELECT hex(k) AS k, * EXCEPT (k) FROM STREAM(t)"
 NESTED = "WITH c AS (SELECT k, v + 1 AS w FROM STREAM(t)) SELECT w, max(k) m FROM c GROUP BY w"
 
 
@@ -35,6 +36,7 @@ NESTED = "WITH c AS (SELECT k, v + 1 AS w FROM STREAM(t)) SELECT w, max(k) m FRO
             "/* counts */ SELECT k,\n  COUNT(*) n -- rows\nFROM STREAM(T) WHERE x > 0 GROUP BY k",
         ),
         (WATERMARK, WATERMARK.lower()),
+        (REPLACING, REPLACING.lower()),
         (NESTED, NESTED.replace(" c ", " other ")),
         ("SELECT 'a' AS s FROM STREAM(${var.c}.t)", 'SELECT "a" AS s FROM STREAM ${var.c}.t'),
     ],
@@ -48,6 +50,8 @@ def test_the_same_query(old, new):
     [
         (COUNT, "x > 0", "x > 0 AND y"),
         (JOIN, "c.name", "c.name, c.city"),
+        (REPLACING, "(t)", "(t) WHERE x"),
+        ("SELECT upper(a) AS a FROM STREAM(t)", "upper", "lower"),
         ("SELECT a * (b + 1) AS x FROM STREAM(t)", "1", "2"),
         ("SELECT 'a' AS x FROM STREAM(t)", "'a'", "'A'"),
         ("SELECT CASE WHEN a > 1 THEN 'x' END AS c FROM STREAM(t)", "a > 1", "b IS NULL"),
