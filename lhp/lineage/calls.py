@@ -238,6 +238,11 @@ class Calls(Expressions):
                 return self.reduce(function, items_of(values), first, call, frame)
             case "getattr", [owner, str(name), *default] if "${" not in name:
                 return either([self.attribute(owner, name, call.node, frame), *default])
+            case "getattr", [owner, Either(names), *default]:
+                each = (replace(call, args=[owner, name, *default]) for name in names)
+                return either([self.standard(path, given, frame) for given in each])
+            case "getattr", [Opaque(role="session"), *_]:
+                return Opaque(path, "reader")  # Of all that it may be, this could hide a read.
             case "getattr", [owner, *_]:
                 self.escape([owner])
             case "setattr", [Instance() as owner, name, value]:
@@ -249,7 +254,7 @@ class Calls(Expressions):
                 owner.attributes |= dict.fromkeys(changed, Opaque())
             case "globals" | "locals" | "vars", []:
                 variables = (frame.top if path == "globals" else frame).variables
-                return Pairs(dict(variables), open=True)
+                return Pairs({"spark": spark.SESSION} | variables, open=True)
             case "isinstance", [str() | Items() | Pairs() as value, _]:
                 return _is_instance(value, args[1])
             case "super", _ if (method := frame.function) and method.owner:

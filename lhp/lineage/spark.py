@@ -67,6 +67,7 @@ def attribute(owner: Opaque, name: str) -> Value:
     role = "catalog" if (owner.role, name) == ("session", "catalog") else _ROLES.get(name, "")
     path = f"{owner.path[-150:]}.{name}"
     role = "parameter" if name in _LIKELY_SESSIONS else role
+    role = "session builder" if path.endswith("Session.builder") else role
     return named(name, Opaque(path, role, owner=replace(owner, owner=None)))
 
 
@@ -128,6 +129,8 @@ class Spark:
             return self._reader(owner, name, first, call) or result
         elif owner.role in ("writer", "builder") and name not in ("start", "save", "execute"):
             return owner
+        elif owner.role == "session builder":
+            return replace(result, role="session") if name in ("create", "getOrCreate") else owner
         elif owner.role == "delta":
             return self._delta(owner, name) or result
         elif owner.role == "catalog":
@@ -184,7 +187,7 @@ class Spark:
         if method == "format":
             source = call.argument(0, "source")
             return replace(reader, detail=source.lower() if isinstance(source, str) else None)
-        if method in ("option", "options", "schema"):
+        if method in ("option", "options", "schema", "name") or method.startswith("with"):
             return reader
         if method in ("table", "changes"):
             self.table(first, call, streaming=streaming)

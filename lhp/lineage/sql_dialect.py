@@ -20,6 +20,10 @@ Arguments = Mapping[str, str]
 _SET_OPERATORS = ("UNION", "INTERSECT", "EXCEPT", "MINUS")
 _BEFORE_RELATION = ("FROM", "JOIN", "USING")
 _PIPE_PROJECTIONS = ("SELECT", "EXTEND", "SET", "DROP", "RENAME", "AGGREGATE")
+_BEFORE_COLUMN = ("SELECT", ",", "AS", "GROUP BY", "ORDER BY", "PARTITION BY")
+_BEFORE_OPERAND = (*_BEFORE_COLUMN, "DISTINCT", "WHERE", "ON", "AND", "OR", "WHEN", "(", "=")
+# To sqlglot these open a clause or are operators. To Spark they are also columns or functions.
+_ALSO_NAMES = ("WINDOW", "OFFSET", "LOCK", "GLOB", "XOR", "NOTNULL", "RETURNING", "ROLLBACK")
 _MISREAD = (
     "IDENTIFIER",
     "TABLE",
@@ -117,6 +121,8 @@ class _Lowering:
                 continue
             if is_value(cursor.tokens[index]):
                 self.value(index)
+            elif self.is_column(index):
+                cursor.tokens[index].token_type = TokenType.VAR
             elif word in _RULES and "." not in (cursor.at(index - 1), cursor.at(index + 1)):
                 _RULES[word](self, index)
         return [token for piece in self.pieces for token in piece]
@@ -125,6 +131,13 @@ class _Lowering:
         end = min(end, len(self.pieces))
         self.pieces[start:end] = [[] for _ in range(start, end)]
         self.pieces[start] = made(sql, self.cursor.tokens[start])
+
+    def is_column(self, index: int) -> bool:
+        """Whether a word, be it a keyword, stands where only a name can."""
+        before, word, after = map(self.cursor.at, range(index - 1, index + 2))
+        if word in _ALSO_NAMES:
+            return before in _BEFORE_OPERAND
+        return before in _BEFORE_COLUMN and word.isidentifier() and after in (",", "FROM")
 
     def opens_query(self, index: int) -> bool:
         """Whether only a query can stand here."""

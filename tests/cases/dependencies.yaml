@@ -2515,3 +2515,35 @@
     dbutils.notebook.run("./prepare", 600)
   error: runtime-name
   tier: beyond
+
+- id: group-by-window
+  lang: sql
+  code: |
+    SELECT window.start, site, count(*) FROM silver.a GROUP BY window(at, '1 hour'), site
+  tables: [silver.a]
+  tier: beyond
+
+- id: keywords-as-columns
+  lang: sql
+  code: |
+    SELECT partition, offset, values, a AS select FROM bronze.a
+    WHERE offset > 0 AND lock = 1 GROUP BY offset, window ORDER BY offset LIMIT 5 OFFSET 1
+  tables: [bronze.a]
+  tier: beyond
+
+- id: py-reader-by-getattr
+  lang: python
+  code: |
+    getattr(spark, "readStream" if streams else "read").table("silver.a")
+    getattr(spark, mode).table("silver.b")
+  tables: [silver.a, silver.b]
+  tier: beyond
+
+- id: py-session-from-globals-or-builder
+  lang: python
+  code: |
+    from databricks.connect import DatabricksSession
+    globals().get("spark").table("silver.a")
+    DatabricksSession.builder.serverless().create().table("silver.b")
+  tables: [silver.a, silver.b]
+  tier: beyond
