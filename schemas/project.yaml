@@ -8,9 +8,9 @@ properties:
   created_date: {type: string}
   project_id: {type: string, description: Accepted and not used.}
   required_lhp_version: {type: string, description: 'It names releases of Lakehouse Plumber, so it is not enforced.'}
-  include: {$ref: common#names, description: Patterns under pipelines/ for the files to read.}
+  include: {$ref: common#names, description: Patterns under pipelines/ for the flowgroup files to read.}
   blueprint_include: {$ref: common#names, description: 'Patterns for blueprints, by default all of blueprints/.'}
-  instance_include: {$ref: common#names, description: Patterns for instances outside pipelines/.}
+  instance_include: {$ref: common#names, description: 'Patterns for instances of blueprints, by default all of pipelines/.'}
   job: {type: boolean, default: true, description: Whether `generate` writes a job.}
   apply_formatting: {type: boolean, default: true, description: Whether black formats your inline Python.}
   event_log:

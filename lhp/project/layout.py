@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from lhp.project.site import Site
 
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
 _GLOB_PART = re.compile(r"\*\*/?|\[[^\]\[\\]+\]|.")
+_INSTANCE_KEY = re.compile(r"""^[^#\n]*\buse_blueprint["']? *:|^blueprint *:""", re.M)
 
 
 def find_root(start: Path) -> Path:
@@ -26,11 +28,11 @@ def find_root(start: Path) -> Path:
     raise Problem(codes.NO_PROJECT(None, folder=start))
 
 
-def glob_pattern(pattern: str) -> re.Pattern[str]:
-    """A pattern in which `*` stays within a folder and `**` crosses folders."""
+def glob_pattern(pattern: str, star: str = _GLOB["*"]) -> re.Pattern[str]:
+    """A pattern in which `**` crosses folders, and by default `*` stays within one."""
     parts = _GLOB_PART.findall(pattern.replace("\\", "/").removeprefix("./"))
     choices = "," in parts and parts.count("{") == parts.count("}") == 1
-    wild = {k: v for k, v in _GLOB.items() if choices or k not in "{},"}
+    wild = {k: v for k, v in _GLOB.items() if choices or k not in "{},"} | {"*": star}
     regex = (wild.get(p) or (p.replace("[!", "[^") if len(p) > 2 else re.escape(p)) for p in parts)
     try:
         return re.compile("".join(regex))
@@ -76,31 +78,43 @@ class Project:
     @cached_property
     def flowgroup_files(self) -> list[str]:
         """The files that hold flowgroups or instances of blueprints."""
-        found = self.files.walk("pipelines", YAML_SUFFIXES)
-        if self.config.get("include"):
-            chosen: set[str] = set()
-            for index, pattern in enumerate(self.config["include"]):
-                matches = _included(pattern, found)
-                if not matches:
-                    origin = self.origin.at("include", index)
-                    self.warnings.append(codes.NOTHING_FOUND(origin, pattern=pattern))
-                chosen.update(matches)
-            found = list(chosen)
+        everything = self.files.walk("pipelines", YAML_SUFFIXES)
+        found = self._included(everything) if self.config.get("include") else set(everything)
+        # As in the peer, `include` selects flowgroups, and only `instance_include` instances.
         if "instance_include" in self.config:
-            found += self._matching("instance_include")
-        return sorted(set(found).difference(self.blueprint_files))
+            found -= set(filter(self._is_instance, found))
+            found.update(filter(self._is_instance, self._matching("instance_include")))
+        elif self.blueprint_files:
+            found.update(filter(self._is_instance, set(everything) - found))
+        return sorted(found.difference(self.blueprint_files))
+
+    def _included(self, paths: list[str]) -> set[str]:
+        chosen: set[str] = set()
+        for index, pattern in enumerate(self.config["include"]):
+            is_name = not re.search(r"[/*?\[]", pattern)
+            matches = _selector(f"**/{pattern}" if is_name else pattern)
+            own = [path for path in paths if matches(path.removeprefix("pipelines/"))]
+            if not own:
+                origin = self.origin.at("include", index)
+                self.warnings.append(codes.NOTHING_FOUND(origin, pattern=pattern))
+            chosen.update(own)
+        return chosen
+
+    def _is_instance(self, path: str) -> bool:
+        """By its text, since a file that is left out need not be valid YAML."""
+        try:
+            return bool(_INSTANCE_KEY.search(self.files.text(path)))
+        except Problem:
+            return True  # so that reading it reports the problem
 
     def _matching(self, key: str) -> list[str]:
         found: set[str] = set()
         for pattern in self.config[key]:
             fixed = re.split(r"[*?\[{]", pattern.removeprefix("./"))[0].rpartition("/")[0]
-            found.update(
-                filter(glob_pattern(pattern).fullmatch, self.files.walk(fixed, YAML_SUFFIXES))
-            )
+            found.update(filter(_selector(pattern), self.files.walk(fixed, YAML_SUFFIXES)))
         return sorted(found)
 
 
-def _included(pattern: str, paths: list[str]) -> list[str]:
-    """As in the peer, a pattern without a folder matches a file's name at any depth."""
-    matches = glob_pattern(pattern if "/" in pattern else f"**/{pattern}").fullmatch
-    return [path for path in paths if matches(path.removeprefix("pipelines/"))]
+def _selector(pattern: str) -> Callable[[str], object]:
+    """As in the peer, `*` crosses folders too, unless the pattern starts with `**/`."""
+    return glob_pattern(pattern, _GLOB["*" if pattern.startswith("**/") else "**"]).fullmatch
