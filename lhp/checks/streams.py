@@ -47,10 +47,12 @@ def _mismatch(action: Action, read: Read, producer: Action) -> Diagnostic:
         return codes.BATCH_AS_STREAM(origin, notes, name=read.name, advice=advice)
     if action.output and action.output.kind == "materialized_view":
         advice = "A materialized view reads batches. Load the view with `readMode: batch`."
+    elif _in_sql(read):
+        advice = f"Write stream({read.name})."
+    elif action.kind.startswith("test/"):
+        advice = "Test the table that it feeds, or set `readMode: stream` if this test takes it."
     else:
-        advice = (
-            f"Write stream({read.name})." if _in_sql(read) else "Give both the same `readMode`."
-        )
+        advice = "Give both the same `readMode`."
     return codes.STREAM_AS_BATCH(origin, notes, name=read.name, advice=advice)
 
 

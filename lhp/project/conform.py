@@ -22,11 +22,17 @@ from lhp.project.yaml_reader import Scalar
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # Misplacing these changes no data.
-_HARMLESS = frozenset({"description", "comment", "name", "version", "operational_metadata"})
+_HARMLESS = frozenset(
+    {"description", "comment", "name", "version", "operational_metadata", "target"}
+)
 
 
 def conform(site: Site, schema: str, warnings: list[Diagnostic]) -> Any:
-    """The site's data in the form of the named schema. Raises `Problem` with all its errors."""
+    """The site's data in the form of the named schema. Raises `Problem` with all its errors.
+
+    A flowgroup or action whose only faults are mistyped keys is read as it was meant, so that they
+    hide no other problem. Those errors go to `warnings`.
+    """
     node = _root(schema)
     walk = _Walk(site, schema)
     value = node.conform(site.data, walk)
@@ -35,7 +41,8 @@ def conform(site: Site, schema: str, warnings: list[Diagnostic]) -> Any:
         from lhp.project.explain import explain
 
         walk.found += explain(site, node.schema, value, walk.faulty)
-    if walk.found and has_errors(walk.found):
+        walk.corrected.clear()
+    if walk.found and has_errors([d for d in walk.found if d not in walk.corrected]):
         raise Problem(*walk.found)
     warnings += walk.found
     return value
@@ -47,14 +54,19 @@ def _root(schema: str) -> _Node:
 
 
 class _Walk:
-    __slots__ = ("faulty", "found", "has_secret", "path", "schema", "site")
+    __slots__ = ("corrected", "faulty", "found", "has_secret", "path", "schema", "site")
 
     def __init__(self, site: Site, schema: str) -> None:
         self.site, self.schema = site, schema
         self.path: list[str | int] = []
         self.found: list[Diagnostic] = []
         self.faulty: list[KeyPath] = []
+        self.corrected: list[Diagnostic] = []
         self.has_secret = False
+
+    @property
+    def in_flowgroup(self) -> bool:
+        return self.schema.startswith(("actions/", "flowgroup"))
 
     def report(self, rule: Rule, *below: str, line: int = 0, **words: Any) -> None:
         self.found.append(self.site.diagnose(rule, *self.path, *below, line=line, **words))
@@ -195,7 +207,7 @@ class _Node:
     ) -> tuple[str, _Node | None]:
         if self.others and not self.properties:
             return str(_KEY.conform_text(key, walk)) if "{" in key else key, self.others
-        if self.is_misplaced(key, walk):
+        if walk.in_flowgroup and key not in _HARMLESS and key in schemas.flowgroup_keys():
             known = ", ".join(sorted(self.properties))
             walk.report(
                 shape.MISPLACED_KEY, key=key, advice=f"The keys for this place are: {known}."
@@ -206,14 +218,12 @@ class _Node:
         ):
             walk.report(shape.MISTYPED_KEY, key=key, match=match)
             walk.faulty.append((*walk.path[:-1], match))
+            if walk.in_flowgroup and siblings.get(match) is None:
+                walk.corrected.append(walk.found[-1])
+                return match, self.properties[match]
         elif not self.others:
             walk.report(shape.UNKNOWN_KEY, key=key)
         return key, self.others or (_PASSED if self.schema.get("x-passes") else None)
-
-    @staticmethod
-    def is_misplaced(key: str, walk: _Walk) -> bool:
-        in_flowgroup = walk.schema.startswith(("actions/", "flowgroup"))
-        return in_flowgroup and key not in _HARMLESS and key in schemas.flowgroup_keys()
 
 
 _KEY = _Node({"type": "string", "x-text": "free"}, secret=False)

@@ -88,13 +88,14 @@ def test_a_repeated_flowgroup_is_one_problem(project):
 
 
 def test_the_report_shows_the_line(project):
-    project.write({"pipelines/a.yaml": "pipeline: p\nflowgroup: g\nactoins: []\n"})
+    text = f"pipeline: p\nflowgroup: g\npreset: []\nactions: [{load('v')}]\n"
+    project.write({"pipelines/a.yaml": text})
     assert project.run("validate", exit=1).output.splitlines() == [
-        "error LHP-VAL-101: unknown key 'actoins'",
+        "error LHP-VAL-101: unknown key 'preset'",
         "  --> pipelines/a.yaml:3:1",
-        "   3 | actoins: []",
-        "     | ^^^^^^^^^^^",
-        "  help: Did you mean 'actions'?",
+        "   3 | preset: []",
+        "     | ^^^^^^^^^^",
+        "  help: Did you mean 'presets'?",
         "",
         "Found 1 error.",
     ]
@@ -188,3 +189,12 @@ def test_what_only_databricks_refuses_fails_only_strict(project, settings, says)
 )
 def test_input_past_a_limit_is_refused(project, files):
     assert [diagnostic["code"] for diagnostic in found(project.write(files))] == ["LHP-IO-103"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "target"), [({"preset": []}, {}), ({}, {"partition_colums": ["day"]})]
+)
+def test_a_mistyped_key_hides_no_other_problem(project, settings, target):
+    project.write(flowgroup("p", "a", load("v"), write("t", "v", **target), **settings))
+    project.write(flowgroup("p", "b", write("t", "v") | {"name": "again"}))
+    assert project.codes() == ["LHP-VAL-009", "LHP-VAL-101"]
