@@ -47,22 +47,30 @@ $defs:
         description: What to write.
         properties:
           type: {type: string, x-text: setting, description: The type of target.}
-          comment: {$ref: common#text, description: The target's comment.}
+          comment: {$ref: common#text, x-null: '', description: The target's comment. An empty one leaves none.}
           description: {$ref: common#text, description: A note for readers of the YAML.}
   flow_name:
     $ref: common#name
     description: The flow's name, which keys its checkpoint. Set it to rename the action safely.
+  flow_spark_conf:
+    $ref: common#options
+    description: Spark settings for the flow. A CDC flow takes none.
   sink:
     $ref: action#write
     required: [source]
     properties:
       source: {minItems: 1}
       flow_name: {$ref: action#flow_name}
+      flow_spark_conf: {$ref: action#flow_spark_conf}
       write_target:
         required: [sink_name]
         properties:
           sink_type: {type: string, x-text: setting, description: The type of sink.}
           sink_name: {$ref: common#name, description: The sink's name. It also names its flows.}
+          output_mode:
+            enum: [append, update]
+            default: append
+            description: '`update` sends each row that changes, as of an aggregate. A Delta sink only appends.'
   table_name:
     required: [table]
     properties:
@@ -88,6 +96,9 @@ $defs:
         type: string
         x-text: sql
         description: Like `table_schema`, for only the columns whose inferred type should change.
+      expectations_file:
+        $ref: common#file
+        description: Expectations on the table itself, which hold for all that is written to it.
       row_filter: {$ref: common#sql, description: A `ROW FILTER` clause.}
       partition_columns: {$ref: common#names, description: Columns to partition by.}
       cluster_columns: {$ref: common#names, description: Columns for liquid clustering.}

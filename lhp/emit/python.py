@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Template, Undefined
+from jinja2.exceptions import UndefinedError
 
 from lhp import __version__
 from lhp.emit import literals, markers, snippets
@@ -22,6 +23,12 @@ def _statement(indent: int, start: str, /, *args: Any, **kwargs: Any) -> str:
     """A call, such as `df = spark.table(...)`. Keyword arguments without a value are left out."""
     given = {k: v for k, v in kwargs.items() if v is not None and not isinstance(v, Undefined)}
     return literals.layout("", Call(start, args, given), indent)
+
+
+def _assignment(name: str, value: Any, indent: int = 4) -> str:
+    if isinstance(value, Undefined):
+        raise UndefinedError(f"the template was given no value for {name}")
+    return literals.assignment(name, value, indent)
 
 
 def _run_sql(query: str) -> str:
@@ -43,7 +50,7 @@ def _environment(use_black: bool) -> Environment:
     environment.filters |= {
         "top": partial(_statement, 0),
         "call": partial(_statement, 4),
-        "assign": literals.assignment,
+        "assign": _assignment,
         "nested": lambda function, *args: Call(function, args),
         "code": Code,
         "run_sql": _run_sql,

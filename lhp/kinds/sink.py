@@ -77,5 +77,7 @@ def _sink(build: Build, table: str = "", **values: Any) -> None:
         name=name,
         flows=[(flow, build.script.identifier(flow), source) for flow, source in flows],
         comment=target.get("comment") or build.spec.get("description"),
+        output_mode=target["output_mode"],
+        arguments={"spark_conf": build.spec.get("flow_spark_conf")},
         metadata=metadata_columns(build),
     )

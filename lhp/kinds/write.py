@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from lhp import lineage, names
@@ -25,6 +26,7 @@ _ARGUMENTS = {
     "refresh_policy": "refresh_policy",
 }
 _SCHEMAS = {"table_schema": "schema", "override_schema": "override_schema"}
+_COLUMNS = re.compile(r"\S\s+\S|\.(ya?ml|json|ddl|sql)$")
 _SHARED_BY_FLOWS = (
     *("keys", "sequence_by", "stored_as_scd_type"),
     *("track_history_column_list", "track_history_except_column_list"),
@@ -37,7 +39,7 @@ _MODE_KEYS = {
 
 
 def materialized_view(build: Build) -> None:
-    table = build.own_table(parts.table_name(build, _TARGET))
+    table = _table(build)
     settings = _table_settings(build, "Materialized view")
     if query := build.sql(_TARGET):
         build.read_sources(streaming=None)
@@ -49,9 +51,14 @@ def materialized_view(build: Build) -> None:
         build.report(
             shape.IGNORED, _TARGET, "refresh_schedule", key="refresh_schedule", advice=advice
         )
+    if build.spec[_TARGET].get("create_table") is False:
+        advice = "A materialized view is always created."
+        build.report(shape.IGNORED, _TARGET, "create_table", key="create_table", advice=advice)
     build.output = Output("materialized_view", table, table, private="private" in settings)
     function = build.script.identifier(names.split(table)[-1])
-    build.values.update(table=table, settings=settings, function=function)
+    build.values.update(
+        table=table, settings=settings, function=function, expectations=_rules(build)
+    )
 
 
 def streaming_table(build: Build) -> None:
@@ -65,24 +72,31 @@ def streaming_table(build: Build) -> None:
             build.fail(shape.MISPLACED_KEY, _TARGET, key, key=key, advice=f"Set `mode: {other}`.")
     if mode != "snapshot_cdc" and not build.spec.get("source"):
         build.fail(shape.MISSING_KEY, key="source", advice="Name the view to write.")
-    table = build.own_table(parts.table_name(build, _TARGET))
+    table = _table(build)
     creates = target["create_table"] or mode in ("snapshot_cdc", "replace")
     settings = _table_settings(build, "Streaming table") if creates else None
     if settings is None:
         _report_idle_settings(build)
-    elif "expectations_file" in target:
-        rules = read_expectations(build, _TARGET, "expectations_file")
-        settings |= {DECORATORS[action]: conditions for action, conditions in rules.items()}
+    else:
+        settings |= _rules(build)
     build.values.update(table=table, settings=settings, mode=mode)
     flows = {"cdc": _cdc_flows, "snapshot_cdc": _snapshot_flow}.get(mode, _append_flows)
     private = bool(settings and "private" in settings)
     build.output = Output("streaming_table", table, table, creates, private, mode, flows(build))
 
 
+def _table(build: Build) -> str:
+    target = build.spec[_TARGET]
+    # Beside `database`, older projects give the columns as `schema`.
+    if "database" in target and _COLUMNS.search(target.get("schema", "")):
+        target.setdefault("table_schema", target.pop("schema"))
+    return build.own_table(parts.table_name(build, _TARGET))
+
+
 def _table_settings(build: Build, what: str) -> dict[str, Any]:
     target = build.spec[_TARGET]
     leaf = build.sandbox.leaf(target["table"]) if build.sandbox else target["table"]
-    settings = {"comment": target.get("comment") or f"{what}: {leaf}"}
+    settings = {"comment": target.get("comment", f"{what}: {leaf}") or None}
     settings |= {name: target[key] for key, name in _ARGUMENTS.items() if target.get(key)}
     for key, name in _SCHEMAS.items():
         if target.get(key):
@@ -93,6 +107,13 @@ def _table_settings(build: Build, what: str) -> dict[str, Any]:
         build.changes_shared(_TARGET, "path", what="the files of a shared table")
     note_tags(build)
     return settings
+
+
+def _rules(build: Build) -> dict[str, dict[str, str]]:
+    if "expectations_file" not in build.spec[_TARGET]:
+        return {}
+    rules = read_expectations(build, _TARGET, "expectations_file")
+    return {DECORATORS[action]: conditions for action, conditions in rules.items()}
 
 
 def _is_own(build: Build, key: str) -> bool:
@@ -175,6 +196,11 @@ def _history(build: Build, key: str) -> dict[str, Any]:
 
 
 def _cdc_flows(build: Build) -> str:
+    config, key = build.spec[_TARGET]["cdc_config"], "stored_as_scd_type"
+    # The peer ignores this key, so obeying it would change the type of a deployed table.
+    if key in config and config[key] != config.get("scd_type", 1):
+        advice = "Write `scd_type`. A table that Lakehouse Plumber deployed without it is type 1."
+        build.fail(shape.MISPLACED_KEY, _TARGET, "cdc_config", key, key=key, advice=advice)
     arguments = _history(build, "cdc_config")
     signature = str([arguments.get(name) for name in _SHARED_BY_FLOWS]).lower()
     # Even a list of one is a struct, which is the type of __START_AT in deployed tables.
@@ -190,7 +216,9 @@ def _cdc_flows(build: Build) -> str:
 def _snapshot_flow(build: Build) -> str:
     key: tuple[str, ...] = (_TARGET, "snapshot_cdc_config")
     arguments = _history(build, key[1])
-    build.read_sources(streaming=None)
+    # The flow does not read the action's `source`, so that need not exist.
+    for index, name in enumerate(build.spec.get("source", ())):
+        build.read(name, "source", index, streaming=None, role="table")
     if function := arguments.pop("source_function", None):
         key += ("source_function",)
         parameters = build.parameters(*key)

@@ -20,6 +20,7 @@ API = {
     "temporary_view": "name comment",
     "create_streaming_table": f"{COMMON} {EXPECT}",
     "append_flow": "target name once spark_conf comment",
+    "update_flow": "target name spark_conf comment",
     "replace_flow": "target replace_using sequence_by name comment spark_conf",
     "create_auto_cdc_flow": f"""{HISTORY} sequence_by system_sequence_by ignore_null_updates
         ignore_null_updates_column_list ignore_null_updates_except_column_list columns_to_update

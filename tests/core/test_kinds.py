@@ -1,7 +1,9 @@
 from datetime import date
 
 import pytest
+from jinja2 import UndefinedError
 
+from lhp.emit.python import template
 from lhp.project.schemas import action_kinds
 from tests.core.contract import Declared, check_python, resources
 from tests.support import flowgroup, load, write
@@ -133,3 +135,26 @@ def test_a_view_may_have_the_name_of_its_module(project):
 def test_the_contract_refuses_an_unknown_argument():
     with pytest.raises(AssertionError, match="refresh_schedule"):
         Declared("from pyspark import pipelines as dp\ndp.materialized_view(refresh_schedule='')")
+
+
+def test_a_sink_can_take_updates(project):
+    target = {"type": "sink", "sink_type": "foreachbatch", "sink_name": "k"}
+    target |= {"batch_handler": "df.show()", "output_mode": "update"}
+    sink = write("k", "v") | {"write_target": target, "flow_spark_conf": {"a.b": 1}}
+    project.write(flowgroup("p", "g", load("v"), sink))
+    flow = {"target": "k", "name": "f_k_1", "spark_conf": {"a.b": "1"}}
+    assert declared(project, "p/g").of("update_flow") == [flow]
+    del target["batch_handler"]
+    target |= {"sink_type": "delta", "options": {"path": "/out"}}
+    assert project.write(flowgroup("p", "g", load("v"), sink)).codes() == ["LHP-VAL-006"]
+
+
+def test_a_materialized_view_takes_expectations(project):
+    view = write("t", None, "materialized_view", sql="SELECT 1 AS a", expectations_file="e.yaml")
+    project.write(flowgroup("p", "g", view) | {"e.yaml": "a > 0: {name: some, action: drop}\n"})
+    assert ("expect_all_or_drop", ({"some": "a > 0"},), {}) in declared(project, "p/g").calls
+
+
+def test_a_template_fails_on_a_value_that_it_was_not_given():
+    with pytest.raises(UndefinedError, match="options"):
+        template("python/load/kafka.py.j2").render(target="v", function="v")

@@ -4,4 +4,5 @@ properties:
   write_target:
     required: [options]
     properties:
+      output_mode: {enum: [append]}
       options: {$ref: common#options, description: 'Writer options, with either `tableName` or `path`.'}

@@ -6,7 +6,7 @@ properties:
     properties:
       sql: {$ref: common#query, description: 'The query, in place of `source`.'}
       sql_path: {$ref: common#file, description: A file that holds the query.}
-      create_table: {enum: [true], type: boolean, description: A materialized view is always created.}
+      create_table: {type: boolean, description: Ignored. A materialized view is always created.}
       refresh_policy:
         enum: [auto, incremental, incremental_strict, full]
         description: Whether a refresh is incremental.

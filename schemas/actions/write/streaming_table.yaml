@@ -3,7 +3,7 @@ $ref: action#write
 properties:
   once: {type: boolean, description: 'Run the flow once, as a batch, such as for a backfill.'}
   flow_name: {$ref: action#flow_name}
-  flow_spark_conf: {$ref: common#options, description: Spark settings for an append or replace flow.}
+  flow_spark_conf: {$ref: action#flow_spark_conf}
   write_target:
     $ref: action#table
     properties:
@@ -15,9 +15,6 @@ properties:
         type: boolean
         default: true
         description: Exactly one write of a table creates it.
-      expectations_file:
-        $ref: common#file
-        description: Expectations on the table itself, which hold for all of its flows.
       cdc_config:
         $ref: actions/write/streaming_table#history
         description: 'Settings for `mode: cdc`.'
@@ -26,7 +23,6 @@ properties:
           - [track_history_column_list, track_history_except_column_list]
           - [column_list, except_column_list]
           - [ignore_null_updates_column_list, ignore_null_updates_except_column_list]
-          - [scd_type, stored_as_scd_type]
         properties:
           sequence_by:
             $ref: common#some_names
@@ -34,6 +30,7 @@ properties:
             minLength: 1
             description: 'The column, or the list of columns, that orders the events of one key.'
           scd_type: {enum: [1, 2], description: 'Type 1, the default, keeps the latest row. Type 2 keeps history.'}
+          stored_as_scd_type: {description: It may only repeat `scd_type`.}
           system_sequence_by: {$ref: common#name, description: The column that says when an event was recorded.}
           ignore_null_updates: {type: boolean, description: A null in an update keeps the old value.}
           ignore_null_updates_column_list: {$ref: common#names, description: The columns whose nulls are ignored.}
