@@ -282,3 +282,7 @@ def test_jobs_stats_matches_each_update_to_the_task_that_was_running(monkeypatch
     ]
     assert rows[1][6].timestamp() * 1000 == start
     assert len(rows[0]) == len(loader["SCHEMA"].split(","))
+
+
+def test_the_summary_counts_the_monitoring_pipeline(project):
+    assert "Generated 3 pipelines" in monitored(project).run("generate -e dev").output

@@ -39,6 +39,7 @@ def plan_outputs(result: Compilation) -> None:
         monitoring.plan_notebook(result, monitor)
         if flowgroups := monitoring.flowgroups(result, monitor):
             pipelines[monitor.pipeline] = flowgroups
+            result.plans_monitoring = True
         with collecting(result.found):  # it has a log only if it names one itself
             if log := event_logs.event_log(result, monitor.pipeline, None):
                 logs[monitor.pipeline] = log
