@@ -35,7 +35,10 @@ EXPECTATION = Rule(
     "Correct the row or the rule. No row of this batch was written.",
 )
 UNSUPPORTED = Rule(
-    "RUN-008", "A feature exists only on Databricks", "{what} cannot run on Apache Spark", "{advice}"
+    "RUN-008",
+    "A feature exists only on Databricks",
+    "{what} cannot run on Apache Spark",
+    "{advice}",
 )
 NO_TABLE = Rule("RUN-009", "A table has no local data", "there is no table {name}", "{advice}")
 NO_FILES = Rule(
@@ -61,3 +64,28 @@ BAD_ROWS = Rule("RUN-014", "Rows do not fit their table", "{problem}", "{advice}
 BAD_SETTING = Rule(
     "RUN-015", "An engine setting is not valid", "{name} is not valid: {reason}", "{advice}"
 )
+NULL = Rule(
+    "RUN-016",
+    "A value that must be given is NULL",
+    "{what} is NULL in {row}",
+    "Drop such rows with an expectation. No row of this batch was written.",
+)
+WRONG_MODE = Rule(
+    "RUN-017", "A stream and a batch are mixed up", "{name} reads {found}", "{advice}"
+)
+NEEDS_REFRESH = Rule(
+    "RUN-018",
+    "A table cannot go on from its earlier rows",
+    "{name} needs a full refresh, since {reason}",
+    "Pass --full-refresh.",
+)
+AMBIGUOUS_TABLE = Rule(
+    "RUN-019", "A name fits several local tables", "{name} may be {tables}", "Write its full name."
+)
+BAD_STORE = Rule(
+    "RUN-020",
+    "The record of a local table cannot be read",
+    "{file} cannot be read: {reason}",
+    "To start afresh, delete .lhp/run.",
+)
+BAD_TEST = Rule("RUN-021", "A unit test does not fit the project", "{problem}", "{advice}")

@@ -1,0 +1,112 @@
+"""What a run may reach: secrets, paths and other systems."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from importlib.metadata import version
+from typing import Any, NoReturn
+
+from lhp.codes import run as codes
+from lhp.diagnostics import Problem
+
+SYSTEMS = {
+    "jdbc": "a database over JDBC",
+    "kafka": "Kafka",
+    "custom": "whatever a custom sink writes to",
+    "storage": "cloud storage",
+}
+
+_SECRET = "LHP_SECRET_"
+_ON_DATABRICKS = re.compile(
+    r"(?:dbfs:|/dbfs(?=/))?/+(?:Volumes/|(?=(?:mnt|FileStore|Workspace|databricks-datasets)/))"
+    r"|dbfs:/+|/dbfs/"
+)
+_URI = re.compile(r"(?!file:)([a-z][a-z\d+]+):/+")
+_DRIVERS = {
+    "postgresql": "org.postgresql:postgresql:42.7.4",
+    "mysql": "com.mysql:mysql-connector-j:9.1.0",
+    "mariadb": "org.mariadb.jdbc:mariadb-java-client:3.5.1",
+    "sqlserver": "com.microsoft.sqlserver:mssql-jdbc:12.8.1.jre11",
+    "oracle": "com.oracle.database.jdbc:ojdbc11:23.6.0.24.10",
+}
+
+
+class Access:
+    def __init__(self, base: str, allowed: Collection[str]) -> None:
+        self._base, self.allowed = base, allowed
+
+    def path(self, path: str) -> str:
+        """Where Spark finds a path that was written for Databricks."""
+        if path.startswith(f"{self._base}/"):
+            return path
+        if match := _ON_DATABRICKS.match(path):
+            return f"{self._base}/volumes/{path[match.end() :]}"
+        if match := _URI.match(path):
+            local = f"{self._base}/volumes/{match[1]}/{path[match.end() :]}"
+            return path if "storage" in self.allowed else local
+        return path if os.path.isabs(path) or path.startswith("file:") else f"{self._base}/{path}"
+
+    def pattern(self, path: str) -> str:
+        """The same for a reader of files, to which the project's own path is no glob."""
+        path = self.path(path)
+        inside = path.startswith(f"{self._base}/")
+        return literal(self._base) + path.removeprefix(self._base) if inside else path
+
+    def require(self, kind: str) -> None:
+        if kind not in self.allowed:
+            raise Problem(codes.NOT_ALLOWED(None, system=SYSTEMS[kind], kind=kind))
+
+
+def literal(path: str) -> str:
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
+
+
+def packages(code: Iterable[str], allowed: Collection[str]) -> Iterator[str]:
+    """The jars, as Maven coordinates, that some generated code needs."""
+    text = "\n".join([*code, *_secrets()]).lower()
+    if "kafka" in allowed:
+        yield f"org.apache.spark:spark-sql-kafka-0-10_2.13:{version('pyspark')}"
+    if re.search(r"[\"'.]avro\b", text):
+        yield f"org.apache.spark:spark-avro_2.13:{version('pyspark')}"
+    if "jdbc" in allowed:
+        yield from (driver for name, driver in _DRIVERS.items() if f"jdbc:{name}" in text)
+
+
+class Utilities:
+    """Stands for `dbutils`."""
+
+    @property
+    def secrets(self) -> Utilities:
+        return self
+
+    def get(self, scope: str, key: str) -> str:
+        variable = _SECRET + re.sub(r"\W", "_", f"{scope}_{key}", flags=re.ASCII).upper()
+        if variable not in os.environ:
+            raise Problem(codes.NO_SECRET(None, scope=scope, key=key, variable=variable))
+        return os.environ[variable]
+
+    def getBytes(self, scope: str, key: str) -> bytes:
+        return self.get(scope, key).encode()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        refuse(f"dbutils' `{name}`", "Of dbutils, only secrets exist here.")
+
+
+def refuse(what: str, advice: str = "Leave this table out with --exclude.") -> NoReturn:
+    raise Problem(codes.UNSUPPORTED(None, what=what, advice=advice))
+
+
+def redacted(text: str) -> str:
+    for secret in sorted(_secrets(), key=len, reverse=True):
+        # Python and JSON show a secret's quotes and backslashes escaped.
+        spelling = r"\\*".join(map(re.escape, secret))
+        text = re.sub(spelling, "[REDACTED]", text, flags=re.IGNORECASE)
+    return text
+
+
+def _secrets() -> list[str]:
+    return [value for name, value in os.environ.items() if name.startswith(_SECRET) and value]

@@ -1,0 +1,120 @@
+"""Columns and their types: declared schemas, and values that arrive as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from pyspark.sql import Column
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+from sqlglot.tokenizer_core import Token
+
+from lhp.lineage.sql_tokens import Cursor, tokenize, word
+from lhp.run.access import refuse
+from lhp.run.session import Session
+
+_NESTED = (T.StructType, T.ArrayType, T.MapType)
+_CLAUSES = ("NOT", "COMMENT", "GENERATED", "DEFAULT", "CONSTRAINT", "PRIMARY", "FOREIGN")
+_EXACT_TIMES = {
+    "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+    "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+}
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    type: T.DataType
+    nullable: bool = True
+    default: str = "NULL"
+    """Its value where a flow does not give it."""
+
+
+def column(name: str) -> Column:
+    """A column whose name may hold dots."""
+    return F.col("`" + name.replace("`", "``") + "`")
+
+
+def as_json(value: Column) -> Column:
+    return F.to_json(value, _EXACT_TIMES)
+
+
+def comparable(schema: T.StructType) -> Column:
+    """The columns as one value. Spark cannot compare maps and variants."""
+    return F.struct(
+        *(
+            as_json(F.struct(column(field.name).alias("v"))).alias(field.name)
+            if any(kind in field.dataType.json() for kind in ('"map"', '"variant"'))
+            else column(field.name)
+            for field in schema
+        )
+    )
+
+
+def parsed(text: Column, kind: T.DataType, options: Mapping[str, str] = {}) -> Column:
+    """Text as a value, or NULL where it is not of the type. Options are in lower case."""
+    formats = {key: value for key, value in options.items() if key.endswith("format")}
+    if isinstance(kind, _NESTED):
+        return F.from_json(text, kind.json(), formats)
+    if isinstance(kind, T.VariantType):
+        return F.coalesce(F.try_parse_json(text), text.cast(kind))
+    if pattern := formats.get(f"{kind.typeName().replace('_', '')}format"):
+        return F.try_to_timestamp(text, F.lit(pattern)).cast(kind)
+    return text.try_cast(kind)
+
+
+def declared(spark: Session, ddl: str) -> dict[str, Declared]:
+    """The columns by their names in lower case. Keys only inform on Databricks, so they go."""
+    found: list[tuple[str, str, bool, str]] = []
+    for tokens in _definitions(tokenize(ddl)):
+        cursor = Cursor(tokens)
+        if cursor.take("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY"):
+            continue
+        if cursor.peek(1) == ".":
+            refuse(f"a type for a field inside `{tokens[0].text}`", "Give the whole column's type.")
+        cursor.index = 1
+        kind = cursor.until(min(_outside_types(cursor, (*_CLAUSES, "REFERENCES", "MASK"))))
+        words = [cursor.at(index) for index in cursor.level(cursor.index)]
+        for feature in {"IDENTITY", "MASK"}.intersection(words):
+            refuse(f"the {feature.lower()} of the column `{tokens[0].text}`")
+        default = "NULL"
+        cursor.until(cursor.find(("AS", "DEFAULT")))
+        if cursor.take("AS", "DEFAULT"):
+            default = _text(ddl, cursor.until(cursor.find(_CLAUSES)))
+        found.append((tokens[0].text, _text(ddl, kind), "NOT" not in words, default))
+    if not found:
+        return {}
+    schema = spark._parse_ddl(", ".join(f"c{n} {item[1]}" for n, item in enumerate(found)))
+    assert isinstance(schema, T.StructType)
+    return {
+        name.lower(): Declared(name, _without_length(field.dataType), nullable, default)
+        for (name, _, nullable, default), field in zip(found, schema, strict=True)
+    }
+
+
+def _without_length(kind: T.DataType) -> T.DataType:
+    return T.StringType() if isinstance(kind, T.CharType | T.VarcharType) else kind
+
+
+def _text(ddl: str, tokens: list[Token]) -> str:
+    return ddl[tokens[0].start : tokens[-1].end + 1] if tokens else ""
+
+
+def _definitions(tokens: list[Token]) -> Iterator[list[Token]]:
+    cursor = Cursor(tokens)
+    for end in list(_outside_types(cursor, (",",))):
+        if definition := cursor.until(end):
+            yield definition
+        cursor.index += 1
+
+
+def _outside_types(cursor: Cursor, words: tuple[str, ...]) -> Iterator[int]:
+    """The places of some words outside parentheses and angle brackets, and then the end."""
+    depth = 0
+    for index in cursor.level(cursor.index):
+        text = word(cursor.tokens[index])
+        if not depth and text.partition(" ")[0] in words:
+            yield index
+        depth += text.count("<") - text.count(">")
+    yield len(cursor.tokens)

@@ -1,0 +1,87 @@
+"""Writes to Delta tables, each of which is one atomic commit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from pyspark.sql import Column, DataFrame, Observation
+from pyspark.sql import functions as F
+
+from lhp import names
+from lhp.run.columns import column, comparable
+from lhp.run.session import Session
+
+GONE = "__lhp_gone"
+CHANGE_FEED = "delta.enableChangeDataFeed"
+ANY_NAMES = {"delta.columnMapping.mode": "name"}
+"""Lets a column's name hold spaces and the like."""
+
+_FEED_COLUMNS = {"_change_type", "_commit_version", "_commit_timestamp"}
+
+
+def write(df: DataFrame, location: str, options: Mapping[str, str], mode: str = "overwrite") -> int:
+    """Gives the number of rows. `options` may hold the properties of a new table."""
+    if _FEED_COLUMNS.isdisjoint(map(str.lower, df.columns)):
+        options = {CHANGE_FEED: "true", **options}
+    schema = "overwriteSchema" if mode == "overwrite" else "mergeSchema"
+    rows = Observation()
+    writer = df.observe(rows, F.count(F.lit(1)).alias("n")).write.format("delta")
+    writer.mode(mode).option(schema, True).options(**options).save(location)
+    # Its `get` would wait for ever where Delta skips a write that it has seen.
+    return int((rows._result or {}).get("n") or 0)  # type: ignore[attr-defined]
+
+
+def prepare(spark: Session, like: DataFrame, location: str, options: Mapping[str, str]) -> None:
+    """Makes sure that the table exists, and has each column of `like`."""
+    table = spark.delta(location)
+    if table is None or {*map(str.lower, like.columns)} - {*map(str.lower, table.columns)}:
+        nulls = (F.lit(None).cast(field.dataType).alias(field.name) for field in like.schema)
+        write(spark.range(0).select(*nulls), location, options, "append")
+
+
+def differences(new: DataFrame, old: DataFrame, identity: Sequence[str]) -> DataFrame:
+    """The rows of `new` that `old` does not have as they are, and those that are `GONE` from it."""
+    had = {name.lower() for name in old.columns}
+    before = [
+        column(f.name) if f.name.lower() in had else F.lit(None).cast(f.dataType).alias(f.name)
+        for f in new.schema
+    ]
+
+    def packed(df: DataFrame, side: str) -> DataFrame:
+        row = F.struct(*map(column, new.columns))
+        return df.select(row.alias(side), comparable(new.schema).alias(f"{side}_value"))
+
+    same_row: Column = F.lit(True)
+    for name in identity:
+        same_row &= F.col("new")[name].eqNullSafe(F.col("old")[name])
+    joined = packed(new, "new").join(packed(old.select(*before), "old"), same_row, "full")
+    gone = F.col("new").isNull()
+    either = [
+        F.when(gone, F.col("old")[name]).otherwise(F.col("new")[name]).alias(name)
+        for name in new.columns
+    ]
+    return joined.where("NOT new_value <=> old_value").select(*either, gone.alias(GONE))
+
+
+def bring_to(
+    spark: Session,
+    rows: DataFrame,
+    location: str,
+    identity: Sequence[str],
+    options: Mapping[str, str],
+) -> int:
+    """Merges into a table what makes it hold `rows`, so its change feed shows real changes only."""
+    if (table := spark.delta(location)) is None:
+        return write(rows, location, options)
+    prepare(spark, rows, location, options)
+    quoted = [names.quote(name) for name in rows.columns]
+    match = " AND ".join(f"t.{name} <=> s.{name}" for name in map(names.quote, identity))
+    differences(rows, table, identity).createOrReplaceTempView("__lhp_changes")
+    done = spark.plain_sql(
+        f"MERGE INTO delta.{names.quote(location)} AS t USING __lhp_changes AS s ON {match}"
+        f" WHEN MATCHED AND s.{GONE} THEN DELETE"
+        f" WHEN MATCHED THEN UPDATE SET {', '.join(f't.{name} = s.{name}' for name in quoted)}"
+        f" WHEN NOT MATCHED THEN INSERT ({', '.join(quoted)})"
+        f" VALUES ({', '.join(f's.{name}' for name in quoted)})"
+    )
+    return int(done.collect()[0]["num_affected_rows"])

@@ -1,0 +1,52 @@
+"""Flows into sinks, which a full refresh does not clear."""
+
+from __future__ import annotations
+
+from threading import Lock
+
+from lhp.run import delta
+from lhp.run.declarations import Flow
+from lhp.run.flows import Target
+from lhp.run.store import digest
+
+# Sinks may share a table, and Delta cannot create or merge into one from two sides at once.
+SHARED_TABLES = Lock()
+
+
+def fill_sink(target: Target, flow: Flow) -> int:
+    pipeline, settings, df = target.pipeline, target.dataset.settings, target.rows_of(flow)
+    options = dict(settings.get("options") or {})
+    if settings["format"] != "delta":
+        return target.stream(flow, df, settings["format"], options)
+    for key in [key for key in options if key.lower() == "tablename"]:
+        entry = pipeline.catalog.for_writing(pipeline.spark, pipeline.qualified(options.pop(key)))
+        options["path"] = pipeline.catalog.store.location(entry)
+    location = next(value for key, value in options.items() if key.lower() == "path")
+    with SHARED_TABLES:
+        if pipeline.spark.delta(location) is None:
+            delta.prepare(pipeline.spark, df, location, {})
+        return target.stream(flow, df, "delta", options)
+
+
+def call_handler(target: Target, flow: Flow) -> int:
+    """The stream fills a batch on disk, and the handler gets that in this process.
+
+    So it has this session's names and guards. After a failure it gets the same batch again.
+    """
+    pipeline, entry, handler = target.pipeline, target.entry, target.dataset.function
+    assert handler
+    number, is_complete = entry.batches.get(flow.name, (0, False))
+    place = "batches", digest(flow.name), str(number)
+    if not is_complete:
+        df, location = target.rows_of(flow), target.location(*place)
+        target.stream(flow, df, "delta", {"path": location, "mergeSchema": "true"})
+        entry.batches[flow.name] = number, True
+        target.save()
+    batch, count = pipeline.spark.delta(target.location(*place)), 0
+    if batch is not None and (count := batch.count()):
+        with SHARED_TABLES:
+            handler(batch, number)
+    entry.batches[flow.name] = number + (batch is not None), False
+    target.save()
+    pipeline.catalog.store.remove(entry, *place)
+    return count + (call_handler(target, flow) if is_complete else 0)
