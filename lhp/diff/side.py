@@ -186,21 +186,22 @@ class Side:
     def _flows_of(self, writer: int) -> Iterable[Flow]:
         action = self.actions[writer]
         chain, values = self._traced(self._views[writer]), action.spec["resolved"]
+        step = partial(self.step, writer)
         if values.get("mode") == "snapshot_cdc":
-            trace = steps.trace_flow(self.step(writer), None)
-            yield Flow("".join(action.flows), writer, "", trace, chain)
+            trace = steps.trace_flow(step(), None)
         elif action.kind.startswith(("sink/", "write/streaming")):
             for name, *_, source in values["flows"]:
                 views = self.graph.views.get((action.pipeline, canonical(source)), ())
                 own = self._traced(filter(self._is_inlined, views))
-                yield Flow(name, writer, source, steps.trace_flow(self.step(writer), source), own)
+                yield Flow(name, writer, source, steps.trace_flow(step(), source), own)
+            return
         elif "quarantine" in action.extras:
-            trace = steps.trace_quarantine(self.step(writer))
-            yield Flow(action.flows[0], writer, "", trace, chain)
+            trace = steps.trace_quarantine(step())
         elif action.kind.startswith("table/"):
-            yield Flow("", writer, "", configs.trace_table(self.step(writer)), chain)
+            trace = configs.trace_table(step())
         else:
-            yield Flow("", writer, "", steps.trace_view(self.step(writer)), chain)
+            trace = steps.trace_view(step())
+        yield Flow("".join(action.flows[:1]), writer, "", trace, chain)
 
     @cached_property
     def _readers(self) -> dict[Key, set[Key]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -20,7 +20,7 @@ _RUNTIME_VALUE = re.compile(r"\$\{[^{}\n]*\}")
 _HIDDEN = re.compile(r"lhp0([0-9a-f]+)x")
 # sqlglot does not know this clause.
 _WATERMARK = re.compile(r"\bWATERMARK\s[^;]{1,200}?\sDELAY\s+OF\s+INTERVAL\s+\S+\s+\w+", re.I)
-_STATELESS = {"expressions", "from_", "with_", "joins", "laterals", "where", "hint"}
+_STATELESS = {"where", "hint"}
 # In other functions a literal may decide the type, as in round(x, 2) or from_json(x, 'a INT').
 _TYPED_BY_ARGUMENTS = (exp.Case, exp.If, exp.Coalesce, exp.Concat, exp.ConcatWs, exp.Nullif)
 _GIVE_TEXT = (exp.Upper, exp.Lower, exp.MD5, exp.SHA2, exp.RegexpReplace, exp.RegexpExtract)
@@ -108,7 +108,10 @@ def _form(node: Any, visit: Visitor = lambda node: None) -> object:
     if isinstance(node, exp.Identifier | exp.Var):
         return node.name.lower()
     if isinstance(node, exp.Anonymous):
-        return node.name.lower(), _form(node.expressions, visit)
+        arguments = node.expressions
+        named = {a.name.lower(): _form(a, visit) for a in arguments if isinstance(a, exp.Kwarg)}
+        placed = [argument for argument in arguments if not isinstance(argument, exp.Kwarg)]
+        return node.name.lower(), _form(placed, visit), named
     return node.key, {key: _form(value, visit) for key, value in _set(node).items()}
 
 
@@ -191,13 +194,9 @@ class _Scope:
         selected = [pair for item in node.expressions for pair in self._selected(item)]
         columns = dict(selected)
         if len(rests := [column for name, column in selected if name == REST]) > 1:
-            columns[REST] = Column(
-                digest([r.value for r in rests]), digest([r.type for r in rests])
-            )
-        clauses = {
-            k: self.value(v)
-            for k, v in _set(node, "expressions", "from_", "with_", "joins", "laterals").items()
-        }
+            columns[REST] = _merged(rests)
+        own = _set(node, "expressions", "from_", "with_", "joins", "laterals")
+        clauses = {key: self.value(clause) for key, clause in own.items()}
         conditions = [{key: self.value(v) for key, v in _set(j, "this").items()} for j in joins]
         for condition in conditions:
             if condition.get("kind") in ("INNER", "OUTER"):
@@ -205,17 +204,17 @@ class _Scope:
         state: dict[str, object] = {key: clauses[key] for key in clauses.keys() - _STATELESS}
         if state or joined > 1 or any(map(_aggregates, node.expressions)):
             state["kept"] = [column.value for _, column in selected], clauses if joined > 1 else ()
-        if conditions or any(trace.sources for trace in self.subqueries.values()):
-            state["joins"] = conditions, len(self.subqueries)
         inputs = [*(trace for _, trace in self.relations), *self.subqueries.values()]
+        if conditions or any(trace.sources for trace in self.subqueries.values()):
+            tables = [source.identity for trace in inputs for source in trace.sources]
+            state["joins"] = conditions, tables
         return combined(inputs, (selected, clauses, conditions), columns, state)
 
     def _selected(self, item: Any) -> Iterator[tuple[str, Column]]:
         if not isinstance(star := item.this if isinstance(item, exp.Column) else item, exp.Star):
             inner = item.this if isinstance(item, exp.Alias) else item
-            kind = self.type(inner)
-            value = self.value(inner)
-            value, kind = (v if isinstance(v, str) else digest(v) for v in (value, kind))
+            forms = self.value(inner), self.type(inner)
+            value, kind = (form if isinstance(form, str) else digest(form) for form in forms)
             name = item.output_name if not isinstance(item, exp.Literal) else ""
             yield (name or item.sql(_DIALECT, comments=False)).lower(), Column(value, kind)
             return
@@ -225,9 +224,8 @@ class _Scope:
         chosen = [trace for name, trace in self.relations if path[-1:] in ([], [name])]
         if path and not chosen:  # the fields of a struct
             yield REST, self._column(path)
-        dropped = {
-            ".".join(p.name for p in c.parts).lower() for c in star.args.get("except_") or ()
-        }
+        excepted = star.args.get("except_") or ()
+        dropped = {".".join(part.name for part in column.parts).lower() for column in excepted}
         for trace in chosen:
             yield from ((k, column) for k, column in trace.columns.items() if k not in dropped)
             dropped -= trace.columns.keys()
@@ -292,11 +290,15 @@ def _aggregates(item: Any) -> bool:
     return any(isinstance(node, exp.AggFunc | exp.Window) for node in nodes)
 
 
+def _merged(columns: Collection[Column]) -> Column:
+    return Column(digest([c.value for c in columns]), digest([c.type for c in columns]))
+
+
 def _renamed(trace: Trace, node: Any) -> Trace:
     """An alias may also name the columns, by position."""
     given = [name.lower() for name in node.alias_column_names]
     if not given:
         return trace
-    values, types = (digest(list(part)) for part in zip(*trace.columns.values(), strict=True))
+    values, types = _merged(trace.columns.values())
     columns = {name: Column(digest(values, n), digest(types, n)) for n, name in enumerate(given)}
     return replace(trace, logic=digest(trace.logic, given), columns=columns)

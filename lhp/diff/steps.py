@@ -63,6 +63,12 @@ class Step:
         value = digest(code, [trace.columns for trace in inputs])
         return combined(inputs, code, {REST: Column(value, code)}, details=details)
 
+    def query(self, text: str, key: str, inputs: list[Trace], read: Reader | None = None) -> Trace:
+        """`inputs` stand in for what the query reads, if we cannot follow it."""
+        label = "a query that lhp cannot follow"
+        found = sql.trace_query(text, read or self.read)
+        return found or self.opaque(label, key, sql.words(text), inputs)
+
     def select(self, trace: Trace, columns: str, conditions: Sequence[str] = ()) -> Trace:
         where = " AND ".join(f"({condition}\n)" for condition in conditions)
         query = f"SELECT {columns} FROM _lhp_input" + (where and f" WHERE {where}")
@@ -70,8 +76,7 @@ class Step:
         def read(name: str, streaming: bool | None) -> Trace:
             return trace if name == "_lhp_input" else self.read(name, streaming)
 
-        found = sql.trace_query(query, read)
-        return found or self.opaque("the selection", "source", sql.words(query), [trace])
+        return self.query(query, "source", [trace], read)
 
     def finish(self, trace: Trace) -> Trace:
         if added := {n: self._metadata(n, code) for n, code in self.values.pop("metadata", ())}:
@@ -107,10 +112,7 @@ def _query(step: Step) -> Trace:
     step.values.pop("table", None)
     if "query" not in step.values:
         return step.input(step.values.pop("source"))
-    query = step.values.pop("query")
-    return sql.trace_query(query, step.read) or step.opaque(
-        "SQL that lhp cannot follow", "sql", sql.words(query), step.found_reads()
-    )
+    return step.query(step.values.pop("query"), "sql", step.found_reads())
 
 
 def _external(step: Step, label: str, *identity: object) -> Trace:

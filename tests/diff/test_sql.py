@@ -21,6 +21,7 @@ COUNT = "SELECT k, count(*) AS n FROM STREAM(t) WHERE x > 0 GROUP BY k"
 WATERMARK = "SELECT DISTINCT k FROM STREAM(t) WATERMARK ts DELAY OF INTERVAL 1 HOUR"
 UNION = "SELECT k FROM STREAM(a) UNION ALL SELECT k FROM STREAM(b)"
 REPLACING = "SELECT hex(k) AS k, * EXCEPT (k) FROM STREAM(t)"
+FILES = "SELECT * FROM STREAM read_files('/a', {})"
 NESTED = "WITH c AS (SELECT k, v + 1 AS w FROM STREAM(t)) SELECT w, max(k) m FROM c GROUP BY w"
 
 
@@ -37,6 +38,10 @@ NESTED = "WITH c AS (SELECT k, v + 1 AS w FROM STREAM(t)) SELECT w, max(k) m FRO
         ),
         (WATERMARK, WATERMARK.lower()),
         (REPLACING, REPLACING.lower()),
+        (
+            FILES.format("format => 'csv', header => true"),
+            FILES.format("HEADER => true, format => 'csv'"),
+        ),
         (NESTED, NESTED.replace(" c ", " other ")),
         ("SELECT 'a' AS s FROM STREAM(${var.c}.t)", 'SELECT "a" AS s FROM STREAM ${var.c}.t'),
     ],
@@ -71,6 +76,7 @@ def test_a_change_for_new_rows_only(query, old, new):
         (COUNT, "GROUP BY k", "GROUP BY k, j", "state"),
         (COUNT, "count(*) AS n", "count(*) AS n, sum(x) AS s", "state"),
         (JOIN, "JOIN", "LEFT JOIN", "state"),
+        ("SELECT o.id FROM STREAM(o) JOIN c USING (id)", "JOIN c", "JOIN d", "state"),
         (JOIN, "o.c =", "o.d =", "state"),
         (JOIN, "customers", "STREAM(customers)", "source"),
         (JOIN.replace("customers", "STREAM(c)"), "c.name", "c.name, c.city", "state"),
