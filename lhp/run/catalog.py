@@ -118,6 +118,7 @@ class Catalog:
             advice = "Run it first: select it too, such as with --with-ancestors."
         else:
             advice = f"Put its rows in seeds/{name}.csv, or in a .json or .parquet file."
+            advice = advice if self._produced else f"`lhp run` has not written it. {advice}"
             if match := nearest(name, {*self._produced, *self.seeds, *self._stored}, 0.85):
                 advice = f"Did you mean {match}? {advice}"
         return Problem(codes.NO_TABLE(None, name=name, advice=advice))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from pyspark.sql import Column
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from sqlglot.tokenizer_core import Token
@@ -62,6 +62,12 @@ def parsed(text: Column, kind: T.DataType, options: Mapping[str, str] = {}) -> C
     if pattern := formats.get(f"{kind.typeName().replace('_', '')}format"):
         return F.try_to_timestamp(text, F.lit(pattern)).cast(kind)
     return text.try_cast(kind)
+
+
+def retyped(df: DataFrame, types: Mapping[str, Declared]) -> DataFrame:
+    own = (name for name in df.columns if name.lower() in types)
+    casts = {name: column(name).cast(types[name.lower()].type) for name in own}
+    return df.withColumns(casts) if casts else df
 
 
 def declared(spark: Session, ddl: str) -> dict[str, Declared]:

@@ -13,7 +13,7 @@ from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 from lhp.model import Action
 from lhp.run import delta
-from lhp.run.columns import Declared, column, declared
+from lhp.run.columns import Declared, column, declared, retyped
 from lhp.run.declarations import Dataset, Flow
 from lhp.run.pipeline import Pipeline
 from lhp.run.store import Entry, digest
@@ -56,8 +56,7 @@ class Target:
 
     def typed(self, df: DataFrame) -> DataFrame:
         """With the types that the table declares."""
-        own = {name: self.columns.get(name.lower()) for name in df.columns}
-        return df.withColumns({n: column(n).cast(c.type) for n, c in own.items() if c})
+        return retyped(df, self.columns)
 
     def fitted(self, df: DataFrame) -> DataFrame:
         """With the table's columns, if it declares them."""

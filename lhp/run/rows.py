@@ -19,7 +19,8 @@ from lhp.diagnostics import Problem
 from lhp.model import Origin
 from lhp.project.files import Files
 from lhp.project.yaml_reader import Scalar, typed
-from lhp.run.columns import Declared, column, declared, parsed
+from lhp.run.access import literal
+from lhp.run.columns import Declared, column, declared, parsed, retyped
 from lhp.run.session import Session
 
 _DATE = r"\d{4}-\d\d-\d\d"
@@ -53,8 +54,7 @@ class Rows:
 def from_file(spark: Session, files: Files, path: str, ddl: str) -> DataFrame:
     types = declared(spark, ddl)
     if path.lower().endswith(".parquet"):
-        df = spark.read.parquet(path)
-        return df.withColumns({own.name: column(own.name).cast(own.type) for own in types.values()})
+        return retyped(spark.read.parquet(literal(path)), types)
     read = read_csv if path.lower().endswith(".csv") else _read_json
     return frame(spark, read(files.text(path), Origin(path)), types)
 
