@@ -1,8 +1,10 @@
+import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lhp.run.engine import stop_engines
 from tests.support import REPOSITORY, Workspace
 
 settings.register_profile(
@@ -28,3 +30,21 @@ def every_kind(tmp_path):
     return Workspace(
         shutil.copytree(REPOSITORY / "tests/cases/every_kind", tmp_path / "every_kind")
     )
+
+
+@pytest.fixture(scope="session")
+def engines(tmp_path_factory):
+    """One engine serves all tests. With LHP_ENGINE_DIR set, it stays warm for the next session."""
+    if "LHP_ENGINE_DIR" in os.environ:
+        yield
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LHP_ENGINE_DIR", str(tmp_path_factory.mktemp("engines")))
+        yield
+        stop_engines()
+
+
+@pytest.fixture(autouse=True)
+def _engine_for_spark(request):
+    if request.node.get_closest_marker("spark"):
+        request.getfixturevalue("engines")

@@ -1,6 +1,7 @@
 """Builds projects on disk, and runs lhp on them as a user would."""
 
 import contextlib
+import json
 import shlex
 import textwrap
 from pathlib import Path
@@ -54,6 +55,11 @@ class Workspace:
             result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
         assert exit in (None, result.exit_code), result.output
         return result
+
+    def rows(self, sql, *options):
+        """What `lhp query` gives, as a tuple for each row."""
+        found = self.run(["query", sql, "--format", "json", *options]).stdout
+        return [tuple(row.values()) for row in json.loads(found)]
 
     def compile(self, **options):
         return compile_project(self.root, Options(**{"cache": False} | options))

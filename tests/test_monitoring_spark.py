@@ -23,17 +23,13 @@ START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 @pytest.fixture
-def spark(tmp_path, monkeypatch):
-    monkeypatch.setenv("LHP_ENGINE_DIR", str(tmp_path / "engines"))
-    try:
-        with engine.open_engine() as opened:
-            from pyspark.sql.connect.session import SparkSession
+def spark():
+    with engine.open_engine() as opened:
+        from pyspark.sql.connect.session import SparkSession
 
-            session = SparkSession.builder.remote(opened.url).create()
-            yield session
-            session.stop()
-    finally:
-        engine.stop_engines()
+        session = SparkSession.builder.remote(opened.url).create()
+        yield session
+        session.stop()
 
 
 def test_every_event_is_gathered_once_and_summarised(project, spark, tmp_path):
