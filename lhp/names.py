@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 # A token's braces may hold dots, as in ${var.catalog}.
@@ -35,3 +35,11 @@ def canonical(name: str) -> str:
     if "`" in name or not name.isprintable() or " " in name:
         name = ".".join(split(name))
     return name[5:] if name.startswith("live.") and name.count(".") == 1 else name
+
+
+def fitting(name: str, known: Collection[str]) -> list[str]:
+    """The canonical names that one may stand for. A part that either leaves out may be anything."""
+    if name in known:
+        return [name]
+    endings = (f".{name}", f"/{name}")  # a temporary table is `pipeline/name`
+    return sorted(own for own in known if own.endswith(endings) or name.endswith(f".{own}"))

@@ -50,7 +50,7 @@ workers_option = click.option(
 )
 
 
-def compiled(root: Path, given: dict[str, Any]) -> Compilation:
+def compiled(root: Path, given: dict[str, Any], *, judged: bool = True) -> Compilation:
     """Ends the command if the project has errors, or an order that is in doubt."""
     from lhp.compile import analyse
     from lhp.compile.tables import analyse_tables
@@ -63,7 +63,8 @@ def compiled(root: Path, given: dict[str, Any]) -> Compilation:
         with shared.progress_bar() as progress:
             result = analyse(root, options, progress)
     result.needs_order = True
-    shared.judge(result)
+    if judged:
+        shared.judge(result)
     return result
 
 

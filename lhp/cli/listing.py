@@ -11,11 +11,14 @@ from lhp.cli.report import printable as printable
 
 def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Each row is one line, so that other tools can filter them."""
-    lines = [list(headings), *([_cell(value) for value in row] for row in rows)]
+    for index, line in enumerate(lines_of(headings, rows)):
+        click.secho(line, bold=index == 0 or None)
+
+
+def lines_of(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    lines = [[_cell(value) for value in row] for row in (headings, *rows)]
     widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
-    for index, line in enumerate(lines):
-        text = "  ".join(map(str.ljust, line, widths)).rstrip()
-        click.secho(text, bold=index == 0 or None)
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
 
 
 def _cell(value: object) -> str:

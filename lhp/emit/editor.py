@@ -28,6 +28,7 @@ _PLACES = {
     "pipeline_config": "config/pipeline_config*",
     "job_config": "config/*job_config*",
     "profile": ".lhp/profile",
+    "unit_tests": "unit_tests/**/*",
 }
 _KEPT = ("description", "default", "required", "minItems", "maxItems")
 # Tokens, variables and Jinja all have a brace.

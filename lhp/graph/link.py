@@ -9,7 +9,7 @@ from functools import cached_property
 from lhp.graph import order
 from lhp.graph.order import Node
 from lhp.model import Action, Read
-from lhp.names import canonical
+from lhp.names import canonical, fitting
 
 Namespace = tuple[str, str]
 """A pipeline's default catalog and schema, either of which may be unknown and so empty."""
@@ -80,12 +80,7 @@ class Graph:
         name = self.qualified(read.name, self.actions[index].pipeline)
         if name in self.tables:
             return self.tables[name]
-        leaf = name.rpartition(".")[2]
-        fits = [
-            table
-            for table in self._by_leaf.get(leaf, ())
-            if table.endswith(f".{name}") or name.endswith(f".{table}")
-        ]
+        fits = fitting(name, self._by_leaf.get(name.rpartition(".")[2], ()))
         if len(fits) > 1:
             self.ambiguous.append((index, read, fits))
         return self.tables[fits[0]] if len(fits) == 1 else []

@@ -57,7 +57,7 @@ class Catalog:
         for known in (self._produced, self.seeds, self._stored):
             if name in known:
                 return name
-            if len(fits := _fitting(name, known)) > 1:
+            if len(fits := names.fitting(name, known)) > 1:
                 raise Problem(codes.AMBIGUOUS_TABLE(None, name=name, tables=", ".join(fits)))
             if fits:
                 return fits[0]
@@ -71,7 +71,7 @@ class Catalog:
         name = self.resolve(name)
         with self._lock:
             entry = self.store.get(name)
-            seed = next(iter(_fitting(name, self.seeds)), None)
+            seed = next(iter(names.fitting(name, self.seeds)), None)
             if seed and name not in self._fresh and (not entry or entry.kind == "seed"):
                 entry = self._seeded(spark, name, self.seeds[seed], entry)
                 self._fresh.add(name)
@@ -133,11 +133,3 @@ class Catalog:
             delta.write(df, self.store.location(entry), delta.ANY_NAMES)
             self.add(entry)
         return entry
-
-
-def _fitting(name: str, known: Collection[str]) -> list[str]:
-    """A part that either name leaves out may be anything. A pipeline's own name is one part."""
-    if name in known:
-        return [name]
-    endings = (f".{name}", f"/{name}")
-    return sorted(k for k in known if k.endswith(endings) or name.endswith(f".{k}"))

@@ -142,9 +142,12 @@ class Pipeline(Scope):
 
     def _view(self, name: str) -> DataFrame | None:
         key = names.canonical(name)
-        if key in self._views or (self._name, key) in self.program.stand_ins:
-            return self._views.get(key)
+        if key in self._views:
+            return self._views[key]
         producers = [self._graph.actions[i] for i in self._graph.views.get((self._name, key), ())]
+        if (self._name, key) in self.program.stand_ins:
+            streams = producers[0].streaming
+            return None if streams is None else super().read(name, {}, streams)
         with self.running((producers or self._running)[-1]):
             view = self.declared.datasets.get(key)
             if not (view and view.kind == "view" and view.function):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Thread
@@ -28,7 +28,7 @@ class Event(Generic[Result]):
 
 def schedule(
     parents: Mapping[str, Collection[str]], work: Callable[[str], Result], workers: int
-) -> Iterator[Event[Result]]:
+) -> Generator[Event[Result]]:
     """The caller's thread owns all the state, so there are no locks."""
     children = reversed_edges(parents)
     waiting = {name: len(own) for name, own in parents.items()}

@@ -76,6 +76,11 @@ class Store:
         self.sessions = self.folder / "sessions"
         """Holds a file for each open Spark session, whose work outlives a killed client."""
 
+    def aside(self, name: str) -> Store:
+        """An empty store, for the tables of a unit test."""
+        base = None if self.base == self.root.as_posix() else self.base
+        return Store(self.root, f".tests/{name}", base)
+
     def location(self, entry: Entry, *parts: str) -> str:
         """Where Spark finds an entry's files. Without `parts`, its table."""
         return "/".join((self.base, self._place, "data", entry.id, *(parts or ("t", entry.leaf))))
