@@ -82,7 +82,7 @@ class Project:
         found = self._included(everything) if self.config.get("include") else set(everything)
         # As in the peer, `include` selects flowgroups, and only `instance_include` instances.
         if "instance_include" in self.config:
-            found -= set(filter(self._is_instance, found))
+            found = {path for path in found if not self._is_instance(path)}
             found.update(filter(self._is_instance, self._matching("instance_include")))
         elif self.blueprint_files:
             found.update(filter(self._is_instance, set(everything) - found))
