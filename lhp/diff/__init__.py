@@ -27,6 +27,7 @@ from lhp.diff.effects import Risk
 from lhp.diff.git import Commit
 from lhp.diff.side import Side
 from lhp.diff.tables import Tables
+from lhp.diff.trace import Trace
 from lhp.diff.versions import Subject, compiled_at
 from lhp.graph.levels import nodes_at
 from lhp.model import Action
@@ -95,7 +96,8 @@ def _compare(subject: Subject, ref: str, progress: Progress | None) -> tuple[Rep
     if not set(errors) <= set(problems):
         raise Problem(*errors)
     with compiled_at(commit, subject, current) as former:
-        blame = Blame(Side(former), Side(current))
+        traces: dict[bytes, Trace] = {}
+        blame = Blame(Side(former, traces), Side(current, traces))
         tables = Tables(blame)
         changes = [*_errors_before(blame, ref), *tables.changes()]
         changes += pipelines.changes(blame, tables.renamed_pipelines)

@@ -60,7 +60,9 @@ class Flow:
 class Side:
     """Actions are known by their index in the graph. Traces are made only where asked for."""
 
-    def __init__(self, result: Compilation) -> None:
+    def __init__(self, result: Compilation, known: dict[bytes, Trace]) -> None:
+        """`known` has views' traces by all that they follow from, and serves both sides."""
+        self._known = known
         self.result, self.graph, self.actions = result, result.graph, result.graph.actions
         self.bundle = Bundle(result)
         self.traces: dict[int, Trace] = {}
@@ -136,12 +138,20 @@ class Side:
 
     def _flow_text(self, index: int) -> bytes:
         action = self.actions[index]
-        spec = action.spec
+        spec: dict[str, Any] = action.spec | {"name": None}
         if action.kind.startswith("write/"):  # a preset often changes the settings of every table
             snapshots = dig(spec, ("write_target", "snapshot_cdc_config"))
-            resolved = spec["resolved"] | {"settings": None}
-            spec = spec | {"write_target": snapshots, "resolved": resolved}
+            resolved = action.spec["resolved"] | {"settings": None}
+            spec |= {"write_target": snapshots, "resolved": resolved}
         return _encode((action.kind, action.flows, spec, self._groups[index].modules))
+
+    def _view_text(self, index: int) -> bytes:
+        """Its inputs are traced already, and equal traces are one object."""
+        action = self.actions[index]
+        views = (self.graph.views.get((action.pipeline, canonical(r.name))) for r in action.reads)
+        inputs = [producers and id(self.traces.get(producers[0])) for producers in views]
+        context = self._namespaces.get(action.pipeline), self._metadata
+        return _encode((self._flow_text(index), inputs, context))
 
     def step(self, index: int) -> steps.Step:
         action = self.actions[index]
@@ -173,7 +183,9 @@ class Side:
         ordered = [index for stage in stages for index in stage]
         for index in ordered:
             if index not in self.traces:
-                self.traces[index] = steps.trace_view(self.step(index))
+                if (key := self._view_text(index)) not in self._known:
+                    self._known[key] = steps.trace_view(self.step(index))
+                self.traces[index] = self._known[key]
         return ordered
 
     def flows(self, dataset: Dataset) -> dict[str, Flow]:

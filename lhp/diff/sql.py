@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -44,6 +44,7 @@ def _parse(text: str) -> Any:
     return statements[0] if len(statements) == 1 else None
 
 
+@lru_cache(maxsize=4096)
 def words(text: str) -> str:
     """A digest of text as SQL's tokens, for what need not or does not parse."""
     try:
@@ -69,7 +70,8 @@ def trace_query(text: str, read: Reader) -> Trace | None:
     return combined([trace], watermarks, trace.columns, watermarks) if watermarks else trace
 
 
-def declared_columns(ddl: str) -> dict[str, Column] | None:
+@lru_cache(maxsize=1024)
+def declared_columns(ddl: str) -> Mapping[str, Column] | None:
     """The columns of DDL, with their constraints as rules. None if it does not parse."""
     statement = _parse(f"CREATE TABLE t ({ddl}\n)")
     if not isinstance(statement, exp.Create):

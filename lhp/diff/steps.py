@@ -55,13 +55,12 @@ class Step:
     def opaque(self, label: str, key: str, code: str, inputs: Iterable[Trace]) -> Trace:
         """Code that may keep any column of its inputs in its state, and give any column."""
         inputs = list(inputs)
-        shape = digest([{n: c.type for n, c in trace.columns.items()} for trace in inputs])
+        shape = digest([trace.columns for trace in inputs])
         details = [
             Detail(label, effects.UNJUDGED, code, key),
             Detail(f"the input of {label}", effects.UNJUDGED, shape, "source"),
         ]
-        value = digest(code, [trace.columns for trace in inputs])
-        return combined(inputs, code, {REST: Column(value, code)}, details=details)
+        return combined(inputs, code, {REST: Column(digest(code, shape), code)}, details=details)
 
     def query(self, text: str, key: str, inputs: list[Trace], read: Reader | None = None) -> Trace:
         """`inputs` stand in for what the query reads, if we cannot follow it."""
@@ -136,7 +135,7 @@ def _cloudfiles(step: Step) -> Trace:
         declared = {**trace.columns, **{REST + n: c for n, c in declared.items()}, **declared}
     elif file_format not in _BY_NAME:
         plain = enumerate(name for name in declared if not name.startswith(REST))
-        declared |= {REST + name + POSITION: Column("", str(n)) for n, name in plain}
+        declared = {**declared, **{REST + c + POSITION: Column("", str(n)) for n, c in plain}}
     columns = {n: c._replace(value=digest(trace.logic, n, c.value)) for n, c in declared.items()}
     return combined([trace], list(declared.items()), columns)
 

@@ -21,8 +21,10 @@ def digest(*parts: object) -> str:
 
 def _sorted(value: object) -> object:
     if isinstance(value, dict):
-        return sorted(((ascii(key), _sorted(item)) for key, item in value.items()), key=ascii)
-    return [_sorted(item) for item in value] if isinstance(value, list | tuple) else value
+        return sorted((ascii(key), _sorted(item)) for key, item in value.items())
+    if isinstance(value, (list, tuple)):
+        return [item if type(item) is str else _sorted(item) for item in value]
+    return value
 
 
 class Column(NamedTuple):

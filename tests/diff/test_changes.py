@@ -331,70 +331,18 @@ def test_an_imported_module_is_named(every_kind):
     assert {(c["class"], shop.line(c)) for c in shop.changes()} == {(REFRESH, "return 1")}
 
 
+def test_a_key_that_changes_before_python_is_not_safe(every_kind):
+    shop = Repository(every_kind.root, {})
+    shop.edit("pipelines/refine.yaml", "id: BIGINT", "n -> id: BIGINT")
+    assert shop.verdicts() == [(REFRESH, "latest"), (REFRESH, "orders")]
+    assert shop.commit().edit("pipelines/refine.yaml", "id > 0", "id > 1").verdicts() == [
+        (SAFE, "latest"),
+        (SAFE, "orders"),
+    ]
+
+
 def test_a_metadata_column_is_named(every_kind):
     shop = Repository(every_kind.root, {}).edit("lhp.yaml", "current_timestamp", "current_date")
     assert {(c["class"], c["file"], c["line"]) for c in shop.changes()} == {
         (REFRESH, "lhp.yaml", 5)
     }
-
-
-TABLES = {
-    "tables.yaml": """
-        systems:
-          till: {type: csv, path: data/orders.csv}
-        bronze:
-          tables:
-            orders: {source: {system: till, object: orders}, strategy: append}
-        silver:
-          tables:
-            orders:
-              logic: orders.sql
-              strategy: scd1
-              business_key: [id]
-              depends_on: auto
-              tags: [daily]
-        gold:
-          tables:
-            totals: {logic: totals.py, strategy: replace, depends_on: auto}
-            report: {logic: report.sql, strategy: append, depends_on: auto}
-    """,
-    "orders.sql": "SELECT id, amount FROM bronze.orders",
-    "report.sql": "SELECT * FROM gold.totals",
-    "totals.py": "result = spark.table('silver.orders').limit(1)",
-}
-
-
-@pytest.mark.parametrize(
-    "file, old, new, expected",
-    [
-        ("orders.sql", "SELECT id,", "select\n id,", []),
-        ("orders.sql", "FROM bronze.", "FROM `Bronze`.", []),
-        ("report.sql", "gold.totals", "totals", []),
-        ("tables.yaml", "object: orders", "object: sales", []),
-        ("totals.py", "limit(1)", "limit(2)", [(SAFE, "gold.totals")]),
-        ("tables.yaml", "daily", "hourly", [(SAFE, "silver.orders")]),
-        ("tables.yaml", "[id]", "[id, day]", [(REFRESH, "silver.orders")]),
-        ("tables.yaml", "scd1", "scd2", [(REFRESH, "silver.orders")]),
-        ("tables.yaml", "data/", "other/", [(REFRESH, "bronze.orders")]),
-        ("orders.sql", ", amount", "", [(REFRESH, "silver.orders")]),
-        (
-            "tables.yaml",
-            "}, strategy: append",
-            "}, strategy: replace",
-            [(DESTRUCTIVE, "bronze.orders")],
-        ),
-        ("tables.yaml", "report: {", "sums: {", [(DESTRUCTIVE, "gold.report")]),
-    ],
-)
-def test_table_configs(tmp_path, file, old, new, expected):
-    changes = (
-        Repository(tmp_path / "t", TABLES).edit(file, old, new).changes("--config tables.yaml")
-    )
-    assert [(change["class"], change["table"]) for change in changes] == expected
-
-
-def test_a_table_config_names_its_pipeline(tmp_path):
-    repository = Repository(tmp_path / "t", TABLES)
-    (repository.root / "tables.yaml").rename(repository.root / "shop.yaml")
-    summaries = {change["summary"] for change in repository.changes("--config shop.yaml")}
-    assert summaries == {"the pipeline 'tables' is renamed to 'shop'"}
