@@ -130,6 +130,6 @@ class Catalog:
         if not entry or entry.seed != state:
             entry = Entry(name, "seed", seed=state)
             df = rows.from_file(spark, self._files, path, ddl)
-            delta.write(df, self.store.location(entry), delta.ANY_NAMES)
+            delta.write(df, self.store.location(entry), delta.names_of(df))
             self.add(entry)
         return entry

@@ -99,7 +99,7 @@ def _log_snapshot(target: Target, flow: Flow, df: DataFrame, version: Column) ->
         changes = delta.differences(df, current, keys)
         kind = F.when(F.col(delta.GONE), _DELETE).otherwise(_UPSERT)
     events = _events(changes, df.columns, version, kind, None)
-    count = delta.write(events, target.location("log"), _LOG, "append")
+    count = delta.write(events, target.location("log"), _LOG)
     return apply(target, flow) if count or table is None else 0
 
 
@@ -121,7 +121,7 @@ def apply(target: Target, flow: Flow) -> int:
     if flow.kind == "replace":
         latest = Window.partitionBy(*map(column, keys)).orderBy(F.desc(_SEQUENCE))
         rows = log.withColumn(_KIND, F.rank().over(latest)).where(F.col(_KIND) == 1).drop(*_OWN)
-        return delta.write(target.fitted(rows), location, target.properties)
+        return delta.write(target.fitted(rows), location, target.properties, "overwrite")
     states = _states(log, keys, columns)
     if int(flow.settings.get("stored_as_scd_type", 1)) == 1:
         rows = _last(states, keys).where(F.col(_KIND) == _UPSERT).select(*map(column, columns))

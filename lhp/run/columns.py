@@ -56,7 +56,7 @@ def parsed(text: Column, kind: T.DataType, options: Mapping[str, str] = {}) -> C
     """Text as a value, or NULL where it is not of the type. Options are in lower case."""
     formats = {key: value for key, value in options.items() if key.endswith("format")}
     if isinstance(kind, _NESTED):
-        return F.from_json(text, kind.json(), formats)
+        return F.from_json(text, kind.json(), formats or None)
     if isinstance(kind, T.VariantType):
         return F.coalesce(F.try_parse_json(text), text.cast(kind))
     if pattern := formats.get(f"{kind.typeName().replace('_', '')}format"):

@@ -48,7 +48,7 @@ class Dataset:
 @dataclass(frozen=True)
 class Flow:
     name: str
-    kind: Literal["append", "replace", "cdc", "snapshot"]
+    kind: Literal["append", "update", "replace", "cdc", "snapshot"]
     source: Function | str
     settings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -95,6 +95,7 @@ class Declarations:
     materialized_view = partialmethod(_dataset, "materialized_view")
     foreach_batch_sink = partialmethod(_dataset, "handler")
     append_flow = partialmethod(_flow, "append")
+    update_flow = partialmethod(_flow, "update")
     replace_flow = partialmethod(_flow, "replace")
     create_auto_cdc_flow = partialmethod(_changes, "cdc")
     create_auto_cdc_from_snapshot_flow = partialmethod(_changes, "snapshot")
@@ -115,6 +116,10 @@ class Declarations:
         return self._spark.readStream.table(name)
 
     readStream = read_stream
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A module that imports this may go to Spark's workers, which have no pipeline."""
+        return object, ()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
@@ -12,15 +14,40 @@ from lhp.run.columns import column, comparable
 from lhp.run.session import Session
 
 GONE = "__lhp_gone"
-CHANGE_FEED = "delta.enableChangeDataFeed"
-ANY_NAMES = {"delta.columnMapping.mode": "name"}
+CHANGE_FEED, COLUMN_MAPPING = "delta.enablechangedatafeed", "delta.columnmapping.mode"
+ANY_NAMES = {COLUMN_MAPPING: "name"}
 """Lets a column's name hold spaces and the like."""
 
 _FEED_COLUMNS = {"_change_type", "_commit_version", "_commit_timestamp"}
 
 
-def write(df: DataFrame, location: str, options: Mapping[str, str], mode: str = "overwrite") -> int:
+def write(df: DataFrame, location: str, options: Mapping[str, str], mode: str = "append") -> int:
     """Gives the number of rows. `options` may hold the properties of a new table."""
+    # Delta cannot give rows a new schema that has both mapped columns and a change feed.
+    if options.get(COLUMN_MAPPING, "none") != "none" and options.get(CHANGE_FEED) != "false":
+        if mode == "overwrite":
+            options = {**options, CHANGE_FEED: "false"}
+        else:
+            prepare(df, location, options)
+    return _save(df, location, options, mode)
+
+
+def prepare(like: DataFrame, location: str, options: Mapping[str, str]) -> None:
+    """Makes sure that the table exists, and has each column of `like`."""
+    spark = cast(Session, like.sparkSession)
+    table = spark.delta(location)
+    if table is None or {*map(str.lower, like.columns)} - {*map(str.lower, table.columns)}:
+        nulls = (F.lit(None).cast(field.dataType).alias(field.name) for field in like.schema)
+        _save(spark.range(0).select(*nulls), location, options, "append")
+
+
+def names_of(df: DataFrame) -> dict[str, str]:
+    """The properties that a table needs for these columns' names."""
+    is_odd = re.search(r'"name":"[^"]*[ ,;{}()=\\]', df.schema.json())
+    return ANY_NAMES if is_odd else {}
+
+
+def _save(df: DataFrame, location: str, options: Mapping[str, str], mode: str) -> int:
     if _FEED_COLUMNS.isdisjoint(map(str.lower, df.columns)):
         options = {CHANGE_FEED: "true", **options}
     schema = "overwriteSchema" if mode == "overwrite" else "mergeSchema"
@@ -29,14 +56,6 @@ def write(df: DataFrame, location: str, options: Mapping[str, str], mode: str = 
     writer.mode(mode).option(schema, True).options(**options).save(location)
     # Its `get` would wait for ever where Delta skips a write that it has seen.
     return int((rows._result or {}).get("n") or 0)  # type: ignore[attr-defined]
-
-
-def prepare(spark: Session, like: DataFrame, location: str, options: Mapping[str, str]) -> None:
-    """Makes sure that the table exists, and has each column of `like`."""
-    table = spark.delta(location)
-    if table is None or {*map(str.lower, like.columns)} - {*map(str.lower, table.columns)}:
-        nulls = (F.lit(None).cast(field.dataType).alias(field.name) for field in like.schema)
-        write(spark.range(0).select(*nulls), location, options, "append")
 
 
 def differences(new: DataFrame, old: DataFrame, identity: Sequence[str]) -> DataFrame:
@@ -73,7 +92,7 @@ def bring_to(
     """Merges into a table what makes it hold `rows`, so its change feed shows real changes only."""
     if (table := spark.delta(location)) is None:
         return write(rows, location, options)
-    prepare(spark, rows, location, options)
+    prepare(rows, location, options)
     quoted = [names.quote(name) for name in rows.columns]
     match = " AND ".join(f"t.{name} <=> s.{name}" for name in map(names.quote, identity))
     differences(rows, table, identity).createOrReplaceTempView("__lhp_changes")

@@ -13,13 +13,14 @@ from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 from lhp.model import Action
 from lhp.run import delta
+from lhp.run.access import refuse
 from lhp.run.columns import Declared, column, declared, retyped
 from lhp.run.declarations import Dataset, Flow
 from lhp.run.pipeline import Pipeline
 from lhp.run.store import Entry, digest
 
 # The other properties tune Databricks, and change no row.
-_PROPERTIES = (delta.CHANGE_FEED.lower(), "delta.columnmapping.mode")
+_PROPERTIES = (delta.CHANGE_FEED, delta.COLUMN_MAPPING)
 _ROWS = "rows"
 
 
@@ -41,7 +42,9 @@ class Target:
     @property
     def properties(self) -> dict[str, str]:
         own = self.dataset.settings.get("table_properties") or {}
-        return {key: value for key, value in own.items() if key.lower() in _PROPERTIES}
+        return {
+            key.lower(): value.lower() for key, value in own.items() if key.lower() in _PROPERTIES
+        }
 
     def save(self) -> None:
         self.entry.sources |= self.pipeline.streamed
@@ -104,12 +107,12 @@ class Target:
     def append(self, flow: Flow, df: DataFrame, location: str, options: Mapping[str, str]) -> int:
         """Adds to a Delta table the rows that the flow has not yet given."""
         if df.isStreaming:
-            delta.prepare(self.pipeline.spark, df, location, options)
+            delta.prepare(df, location, options)
             count = self.stream(flow, df, "delta", {"path": location, "mergeSchema": "true"})
         else:
             # With these, Delta skips the rows if a killed run has already written them.
             once = {"txnAppId": f"{self.entry.id} {flow.name}", "txnVersion": "0"}
-            count = delta.write(df, location, {**options, **once}, "append")
+            count = delta.write(df, location, {**options, **once})
         if flow.settings.get("once"):
             self.entry.done.append(flow.name)
         self.save()
@@ -117,7 +120,10 @@ class Target:
 
     def stream(self, flow: Flow, df: DataFrame, kind: str, options: Mapping[str, str]) -> int:
         """Runs until it has taken all that its sources have."""
+        if flow.kind == "update" and kind == "delta":
+            refuse("`output_mode: update` into a foreachbatch sink")
         writer = df.observe(_ROWS, F.count(F.lit(1)).alias("n")).writeStream.format(kind)
+        writer = writer.outputMode("update" if flow.kind == "update" else "append")
         writer = writer.options(**options).trigger(availableNow=True)
         checkpoint = self.location("checkpoints", digest(flow.name))
         query = writer.option("checkpointLocation", checkpoint).start()

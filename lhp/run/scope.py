@@ -63,4 +63,5 @@ class Scope:
         for database, name in list(self.catalog.databases.items()):
             table = rf"(`?spark_catalog`?\.)?`?{database}`?\.`?\w+`?"
             text = re.sub(table, name.replace("\\", "\\\\"), text)
-        return re.sub(rf"(file:/*)?{re.escape(self.catalog.store.base.lstrip('/'))}/", "", text)
+        folder = re.escape(self.catalog.store.base.lstrip("/"))
+        return re.sub(rf"(file:)?/*{folder}/", "", text)

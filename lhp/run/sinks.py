@@ -24,7 +24,7 @@ def fill_sink(target: Target, flow: Flow) -> int:
     location = next(value for key, value in options.items() if key.lower() == "path")
     with SHARED_TABLES:
         if pipeline.spark.delta(location) is None:
-            delta.prepare(pipeline.spark, df, location, {})
+            delta.prepare(df, location, {})
         return target.stream(flow, df, "delta", options)
 
 

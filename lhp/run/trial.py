@@ -70,7 +70,7 @@ def _give(runner: Runner, program: Program, test: UnitTest) -> None:
             if named.pipeline:
                 entry.name = program.stand_ins[named.pipeline, named.name] = f"given.{entry.id}"
             df = frame(spark, given.rows, declared(spark, given.types))
-            delta.write(df, program.catalog.store.location(entry), delta.ANY_NAMES)
+            delta.write(df, program.catalog.store.location(entry), delta.names_of(df))
             program.catalog.add(entry)
 
 
@@ -91,7 +91,7 @@ def _run(runner: Runner, program: Program, test: UnitTest) -> Verdict:
             if df.isStreaming:
                 dataset = Dataset(target.name, "streaming_table", None, {})
                 table = Target(pipeline, dataset, Entry(target.name, "view"), action, True)
-                table.append(Flow("test", "append", ""), df, table.location(), delta.ANY_NAMES)
+                table.append(Flow("test", "append", ""), df, table.location(), delta.names_of(df))
                 df = spark.read.load(table.location())
             verdict = _compared(pipeline, df, test.rows) if test.rows else Verdict()
     found = {count.name: count.violations for count in counts + pipeline.quality.counts}

@@ -130,7 +130,8 @@ class _Update:
             target = Target(pipeline, dataset, entry, self._creator, True)
         if df.isStreaming:
             return target, self._append(target, Flow(dataset.name, "append", function), df)
-        return target, delta.write(target.fitted(df), target.location(), target.properties)
+        df = target.fitted(df)
+        return target, delta.write(df, target.location(), target.properties, "overwrite")
 
     def _feed(self, dataset: Dataset, flows: list[Flow]) -> tuple[Target, int]:
         """A streaming table."""
