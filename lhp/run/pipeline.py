@@ -64,7 +64,8 @@ class Pipeline(Scope):
             given,
             stand_ins
             | {"databricks.sdk.runtime": SimpleNamespace(**given), "delta.tables": delta_api}
-            | {"delta.DeltaTable": delta_api.DeltaTable},
+            | {"delta.DeltaTable": delta_api.DeltaTable}
+            | {"pyspark.dbutils": SimpleNamespace(DBUtils=lambda spark=None: Utilities())},
         )
 
     @contextmanager
@@ -135,7 +136,8 @@ class Pipeline(Scope):
         key = f"{self._running[-1].name} {path}"
         loader = Loader(self.spark, path, options, self.loads.setdefault(key, Load()))
         if not loader.files:
-            self.notes.append(f"no files in {self.as_written(self.spark.access.path(path))}")
+            folder = self.as_written(self.spark.access.path(path))
+            self.notes.append(f"no files in {redacted(folder)}")
         # A checkpoint knows files by their full paths.
         self.streamed[""] = self.catalog.store.base
         return loader.stream(schema)

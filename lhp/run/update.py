@@ -69,8 +69,8 @@ class _Update:
 
     def _create_side_tables(self, action: Action) -> None:
         """On Databricks, users create the tables of a quarantine themselves."""
-        with sinks.SHARED_TABLES:
-            for table, ddl in action.extras.get("external_tables", {}).items():
+        for table, ddl in action.extras.get("external_tables", {}).items():
+            with sinks.SHARED_TABLES:
                 if not self._pipeline.spark.catalog.tableExists(table):
                     self._pipeline.spark.sql(f"CREATE TABLE {table} {ddl}")
 
