@@ -8,8 +8,6 @@ import uuid
 from collections.abc import Collection
 from functools import cached_property
 
-from pyspark.errors import AnalysisException
-
 from lhp import names
 from lhp.codes import run as codes
 from lhp.diagnostics import Problem, nearest
@@ -103,13 +101,11 @@ class Catalog:
             if database not in self._registered:
                 folder = sql_string(self.store.location(entry, "t" if is_home else database))
                 spark.plain_sql(f"CREATE DATABASE IF NOT EXISTS {database} LOCATION {folder}")
-                table = f"{name} USING DELTA LOCATION {sql_string(location)}"
-                try:
+                # Where there are no files yet, Delta would make a table without columns.
+                if spark.delta(location) is not None:
+                    table = f"{name} USING DELTA LOCATION {sql_string(location)}"
                     spark.plain_sql(f"CREATE TABLE IF NOT EXISTS {table}")
-                    self._registered.add(database)
-                except AnalysisException as error:
-                    if "DELTA_CREATE_EXTERNAL_TABLE_WITHOUT" not in str(error.getCondition()):
-                        raise
+                    self._registered.update([] if is_home else [database])  # users may drop theirs
         return name
 
     def missing(self, name: str) -> Problem:

@@ -32,8 +32,6 @@ class Scope:
         if not (entry := self._table(name, streaming)):
             return None
         location = self.catalog.store.location(entry)
-        if entry.kind == "external" and self.spark.delta(location) is None:
-            raise self.catalog.missing(entry.name)
         df = reader.format("delta").options(**options).load(location)
         return df.alias(names.split(name)[-1])
 
@@ -52,6 +50,9 @@ class Scope:
         if self.spark.is_temporary(name):
             return None
         entry = self.catalog.find(self.spark, self.qualified(name))
+        is_users = entry and entry.kind == "external"
+        if entry and is_users and self.spark.delta(self.catalog.store.location(entry)) is None:
+            entry = None  # their code has only named it so far
         if not entry and (self._is_local or self.catalog.produces(self.qualified(name))):
             raise self.catalog.missing(self.qualified(name))
         if entry and streaming:
