@@ -24,7 +24,7 @@ Place = tuple[str, int]
 """A file, as a traceback names it, and a line in it."""
 
 _WRAPPER = re.compile(
-    r"\[(STREAM_FAILED|TASK_WRITE_FAILED|FAILED_READ_FILE.NO_HINT|WRITING_JOB_\w+)\]"
+    r"\[(STREAM_FAILED|TASK_WRITE_FAILED|FAILED_READ_FILE.NO_HINT|WRITING_JOB_\w+|FAILED_JDBC\.\w+)\]"
     r"|Job aborted|Exception thrown in awaitResult"
 )
 _CAUSE = re.compile(r"^Caused by: [\w.$]+: (.*?)(?=\n\tat |\nCaused by: |\Z)", re.M | re.S)
