@@ -28,7 +28,7 @@ class Catalog:
         self, store: Store, files: Files, produced: Collection[str] = (), is_local: bool = True
     ) -> None:
         self.store, self._files, self._produced = store, files, produced
-        self._stored = {entry.name for entry in store.entries()}
+        self._stored = {entry.name for entry in store.entries() if entry.kind != "sink"}
         self._lock = threading.RLock()
         self._fresh: set[str] = set()
         """The seeds that were compared with their files."""
@@ -85,7 +85,7 @@ class Catalog:
     def add(self, entry: Entry) -> None:
         with self._lock:
             self.store.save(entry)
-            self._stored.add(entry.name)
+            self._stored.update([] if entry.kind == "sink" else [entry.name])
 
     def in_spark(self, spark: Session, entry: Entry) -> str:
         """Each table has a database of its own, so that the last part of its name is kept."""
