@@ -29,6 +29,7 @@ from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 
 _MODULES = ("pyspark", "delta", "grpc", "grpc_status", "pandas", "pyarrow")
+_SECONDS_TO_ANSWER = 20
 _NOT_INHERITED = re.compile(r"LHP_SECRET_.*|SPARK_(REMOTE|CONNECT_.*|API_MODE)|PYSPARK_.*")
 
 
@@ -107,13 +108,14 @@ def open_engine(
     """`packages` are Maven coordinates that a local engine needs besides Delta."""
     require_spark()
     if remote:
+        _knock(remote)
         yield Engine(remote, is_local=False)
         return
     idle_seconds()
     spark = ".".join(version("pyspark").split(".")[:2])
     delta = f"io.delta:delta-spark_{spark}_2.13:{version('delta-spark')}"
     packages, settings = [delta, *sorted(set(packages))], _own_settings()
-    name = f"{_digest(packages, version('pyspark'))}-{_digest(sys.executable, settings)}"
+    name = f"{_digest(packages, version('pyspark'))}-{_digest(sys.prefix, settings)}"
     home = Home(engines_folder() / name)
     home.leases.mkdir(parents=True, exist_ok=True)
     home.folder.chmod(0o700)
@@ -133,6 +135,34 @@ def open_engine(
         lease.release()
         with suppress(OSError):
             os.unlink(lease.lock_file)
+
+
+def _knock(url: str) -> None:
+    """Spark's own client would wait for ever, or show the address with its token."""
+    import grpc
+    from pyspark.sql.connect import proto
+    from pyspark.sql.connect.client import DefaultChannelBuilder
+    from pyspark.sql.connect.proto.base_pb2_grpc import SparkConnectServiceStub
+
+    try:
+        builder = DefaultChannelBuilder(url)
+    except ValueError:
+        words = {"reason": "it cannot be parsed", "advice": "Write sc://host:port/;key=value."}
+        raise Problem(codes.BAD_SETTING(None, name="--remote", **words)) from None
+    with builder.toChannel() as channel:
+        ask = SparkConnectServiceStub(channel).ReleaseSession  # type: ignore[no-untyped-call]
+        request = proto.ReleaseSessionRequest(session_id=str(uuid.uuid4()))
+        try:
+            ask(request, metadata=builder.metadata(), timeout=_SECONDS_TO_ANSWER)
+        except grpc.RpcError as error:
+            if (status := error.code().name) in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
+                problem, advice = "refuses this client", "Add its token: sc://host:port/;token=..."
+            elif status in ("UNAVAILABLE", "DEADLINE_EXCEEDED", "UNIMPLEMENTED"):
+                problem, advice = "does not answer", "Check its address, such as sc://host:15002."
+            else:
+                return
+            problem = f"the server {problem}"
+            raise Problem(codes.NO_ENGINE(None, problem=problem, advice=advice)) from None
 
 
 def _stop_unless_used(home: Home) -> bool:
