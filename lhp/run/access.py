@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from importlib.metadata import version
 from typing import Any, NoReturn
+from urllib.parse import quote
 
 from lhp.codes import run as codes
 from lhp.diagnostics import Problem
@@ -90,6 +91,16 @@ class Utilities:
     def getBytes(self, scope: str, key: str) -> bytes:
         return self.get(scope, key).encode()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Spark's workers get this in its place. As on Databricks, they have no secrets."""
+
+        class Absent:
+            @property
+            def secrets(self) -> NoReturn:
+                raise RuntimeError("Spark's workers cannot look up secrets. Pass them the value.")
+
+        return Absent, ()
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
@@ -102,11 +113,12 @@ def refuse(what: str, advice: str = "Leave this table out with --exclude.") -> N
 
 def redacted(text: str) -> str:
     for secret in sorted(_secrets(), key=len, reverse=True):
-        # Python and JSON show a secret's quotes and backslashes escaped.
-        spelling = r"\\*".join(map(re.escape, secret))
-        text = re.sub(spelling, "[REDACTED]", text, flags=re.IGNORECASE)
+        # Messages escape a secret's quotes, backslashes and line breaks, or fold its spaces.
+        words = (r"\\*".join(map(re.escape, word)) for word in secret.split())
+        for spelling in r"(?:\s|\\+[nrt])+\\*".join(words), re.escape(quote(secret, safe="")):
+            text = re.sub(spelling, "[REDACTED]", text, flags=re.IGNORECASE)
     return text
 
 
 def _secrets() -> list[str]:
-    return [value for name, value in os.environ.items() if name.startswith(_SECRET) and value]
+    return [text for name, text in os.environ.items() if name.startswith(_SECRET) and text.strip()]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
@@ -12,6 +13,8 @@ from pyspark.sql import functions as F
 from lhp import names
 from lhp.run.access import refuse
 from lhp.run.session import Session
+
+__all__ = ["DeltaMergeBuilder", "DeltaTable"]
 
 Expression = str | Column
 
@@ -62,19 +65,30 @@ class DeltaTable(_Partial):
         self._every_row().whenMatchedUpdate(condition, set).execute()
 
     def merge(self, source: DataFrame, condition: Expression) -> DeltaMergeBuilder:
-        # Spark's own merge takes a name and no alias, so a view supplies the alias.
-        view = self._alias or f"target_{uuid.uuid4().hex}"
-        self._spark.read.table(self._name).createOrReplaceTempView(view)
-        writer = source.mergeInto(view, _column(condition))
-        return DeltaMergeBuilder(writer, lambda: self._spark.catalog.dropTempView(view))
+        view = names.quote(self._alias or names.split(self._name)[-1])
+        return DeltaMergeBuilder(source.mergeInto(view, _column(condition)), self._as_view(view))
+
+    @contextmanager
+    def _as_view(self, view: str) -> Iterator[None]:
+        """Spark's own merge takes a name and no alias, so a view supplies the alias."""
+        spark, table = self._spark, self._spark.read.table(self._name)
+        # Users' code may have a view of that name.
+        aside = f"aside_{uuid.uuid4().hex}" if spark.is_temporary(view) else ""
+        with ExitStack() as afterwards:
+            if aside:
+                spark.plain_sql(f"ALTER VIEW {view} RENAME TO {aside}")
+                afterwards.callback(spark.plain_sql, f"ALTER VIEW {aside} RENAME TO {view}")
+            table.createTempView(view)
+            afterwards.callback(spark.plain_sql, f"DROP VIEW {view}")
+            yield
 
     def _every_row(self) -> DeltaMergeBuilder:
         return self.merge(self._spark.range(1).toDF("__lhp_any"), "true")
 
 
 class DeltaMergeBuilder(_Partial):
-    def __init__(self, writer: Any, finish: Callable[[], object]) -> None:
-        self._writer, self._finish = writer, finish
+    def __init__(self, writer: Any, target: AbstractContextManager[None]) -> None:
+        self._writer, self._target = writer, target
 
     def _add(
         self,
@@ -119,10 +133,8 @@ class DeltaMergeBuilder(_Partial):
         return self
 
     def execute(self) -> None:
-        try:
+        with self._target:
             self._writer.merge()
-        finally:
-            self._finish()
 
 
 def _column(expression: Expression) -> Column:

@@ -139,7 +139,7 @@ def open_engine(
 
 def _knock(url: str) -> None:
     """Spark's own client would wait for ever, or show the address with its token."""
-    import grpc
+    import grpc  # type: ignore[import-untyped]
     from pyspark.sql.connect import proto
     from pyspark.sql.connect.client import DefaultChannelBuilder
     from pyspark.sql.connect.proto.base_pb2_grpc import SparkConnectServiceStub

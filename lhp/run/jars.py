@@ -9,7 +9,9 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.error import HTTPError
+from urllib.parse import unquote, urlsplit
+from urllib.request import Request, urlopen
 from xml.etree import ElementTree as xml
 
 from lhp.codes import run as codes
@@ -47,7 +49,10 @@ def download(packages: Sequence[str], folder: Path, spark_home: Path, env: dict[
 def repository() -> tuple[str, tuple[str, str] | None]:
     """The address that stands for Maven Central, with its user and password if it has them."""
     if url := os.environ.get("DEFAULT_ARTIFACT_REPOSITORY"):
-        return url, None
+        parts = urlsplit(url)
+        login = unquote(parts.username or ""), unquote(parts.password or "")
+        bare = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        return (bare, login) if parts.username else (url, None)
     file = Path.home() / ".m2" / "settings.xml"
     try:
         settings = xml.parse(file)
@@ -80,11 +85,24 @@ def _ivy_settings(url: str, login: tuple[str, str] | None) -> bytes:
     root = xml.Element("ivysettings")
     xml.SubElement(root, "settings", defaultResolver="central")
     if login:
-        host = urlsplit(url).hostname or ""
-        xml.SubElement(root, "credentials", host=host, username=login[0], passwd=login[1])
+        place = {"host": urlsplit(url).hostname or "", "realm": _realm(url)}
+        xml.SubElement(root, "credentials", place, username=login[0], passwd=login[1])
     resolvers = xml.SubElement(root, "resolvers")
     xml.SubElement(resolvers, "ibiblio", name="central", m2compatible="true", root=url)
     return bytes(xml.tostring(root))
+
+
+def _realm(url: str) -> str:
+    """Unlike Maven, Ivy gives a password only if it is told what the server calls its realm."""
+    file = f"{url.rstrip('/')}/io/delta/delta-storage/maven-metadata.xml"
+    try:
+        urlopen(Request(file, method="HEAD"), timeout=30).close()
+    except HTTPError as error:
+        if match := re.search(r'realm="([^"]*)"', error.headers["WWW-Authenticate"] or "", re.I):
+            return match[1]
+    except (OSError, ValueError):
+        pass  # the download will say what is wrong
+    return ""
 
 
 def _artifact(file: str) -> str:

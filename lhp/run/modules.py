@@ -39,7 +39,12 @@ class Modules(Loader):
     def __exit__(self, *error: object) -> None:
         del _FINDER.packages[self._package]
         for name in [name for name in list(sys.modules) if name.startswith(self._package)]:
-            del sys.modules[name]
+            if (module := sys.modules.pop(name)).__name__ == self._package:
+                cloudpickle.unregister_pickle_by_value(module)  # type: ignore[no-untyped-call]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A module that goes to Spark's workers leaves its loader behind."""
+        return object, ()
 
     @property
     def files(self) -> set[str]:

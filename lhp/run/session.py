@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import logging
 import re
+import warnings
 from collections.abc import Mapping
-from typing import Any, Protocol, cast
+from itertools import pairwise
+from typing import Any, NoReturn, Protocol, cast
 
 from pyspark.errors import AnalysisException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame
+from pyspark.sql import SparkSession as PublicSession
 from pyspark.sql.connect import plan as plans
 from pyspark.sql.connect.catalog import Catalog
 from pyspark.sql.connect.client import DefaultChannelBuilder
@@ -24,11 +27,14 @@ from pyspark.sql.connect.streaming.readwriter import DataStreamReader
 from sqlglot.tokenizer_core import TokenType
 
 from lhp import lineage, names
+from lhp.kinds.columns import sql_string
 from lhp.lineage.rename import edited
 from lhp.lineage.sql_tokens import Unreadable, tokenize, word
 from lhp.run.access import Access, refuse
 
 _FILES = ("delta", "parquet", "csv", "json", "orc", "avro", "text", "binaryfile", "xml")
+_CONNECTOR = re.compile(r"`?(?:(jdbc|kafka)|org\.apache\.spark\..*(jdbc|kafka).*)`?")
+_DROP = re.compile(r"\s*DROP\s+TABLE\s+(?:IF\s+EXISTS\s+)?(lhp_[\da-f]{16})\.", re.I)
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.sources.default": "delta",
@@ -38,6 +44,7 @@ _SETTINGS = {
 # These would print each error a second time, secrets included.
 for _name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
     PySparkLogger.getLogger(_name).setLevel(logging.CRITICAL)
+warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED]")
 
 
 class Names(Protocol):
@@ -89,7 +96,13 @@ class Session(SparkSession):
         return _Catalog(self)
 
     def sql(self, sqlQuery: str, args: Any = None, **kwargs: Any) -> DataFrame:
-        return self.plain_sql(self._localised(sqlQuery), args, **kwargs)
+        df = self.plain_sql(query := self._localised(sqlQuery), args, **kwargs)
+        if dropped := _DROP.match(query):  # Spark keeps the files of a table that it did not create
+            self.plain_sql(f"DROP DATABASE {dropped[1]} CASCADE")
+        return df
+
+    def cloneSession(self, new_session_id: str | None = None) -> NoReturn:
+        refuse("A second Spark session", "Use the one that your code is given.")
 
     def plain_sql(self, query: str, args: Any = None, **kwargs: Any) -> DataFrame:
         return super().sql(query, args, **kwargs)
@@ -129,12 +142,17 @@ class Session(SparkSession):
         except Unreadable:  # Spark will say what is wrong
             return query
         edits = {}
-        for first, second, third in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            is_quoted = word(second) == "." and third.token_type == TokenType.IDENTIFIER
-            if is_quoted and first.text.lower() in _FILES and "/" in third.text:
-                edits[third.start, third.end + 1] = names.quote(self.access.path(third.text))
-            elif word(first) == "USING" and word(second) in ("JDBC", "KAFKA"):
-                self.access.require(second.text.lower())
+        for index, (first, second) in enumerate(pairwise(tokens)):
+            span, is_text = (second.start, second.end + 1), second.token_type == TokenType.STRING
+            is_quoted = word(first) == "." and second.token_type == TokenType.IDENTIFIER
+            if is_quoted and tokens[index - 1].text.lower() in _FILES and "/" in second.text:
+                edits[span] = names.quote(self.access.path(second.text))
+            elif is_text and word(first) == "DIRECTORY":
+                edits[span] = sql_string(self.access.path(second.text))
+            elif is_text and word(first) == "LOCATION" and word(tokens[0]) in ("CREATE", "REPLACE"):
+                edits[first.start, span[1]] = ""  # the files are wherever lhp keeps them
+            elif word(first) == "USING" and word(tokens[0]) in ("CREATE", "REPLACE", "INSERT"):
+                self._check(re.split(r"[\s(]", query[second.start :])[0].lower())
         return edited(query, edits)
 
     def source(self, plan: plans.LogicalPlan) -> DataFrame | None:
@@ -154,8 +172,8 @@ class Session(SparkSession):
         return None
 
     def _check(self, kind: str) -> None:
-        if match := re.search("jdbc|kafka", kind):
-            self.access.require(match[0])
+        if match := _CONNECTOR.fullmatch(kind):
+            self.access.require(match[1] or match[2])
 
     def _command(self, command: Any, *more: Any, **keywords: Any) -> Any:
         kind = command.WhichOneof("command_type")
@@ -163,6 +181,7 @@ class Session(SparkSession):
         if kind in ("write_operation", "write_stream_operation_start"):
             self._localise_write(operation, getattr(operation, "table", operation))
         elif kind == "write_operation_v2":
+            self._check(operation.provider.lower())
             operation.table_name = self.names.in_spark(operation.table_name, written=True)
         elif kind == "merge_into_table_command":
             name = operation.target_table_name
@@ -180,7 +199,7 @@ class Session(SparkSession):
                     del write.options[key]
                 else:
                     write.options[key] = self.access.path(write.options[key])
-        elif not re.search("jdbc|kafka|^(noop|console|memory)$", kind):
+        elif not _CONNECTOR.fullmatch(kind) and kind not in ("noop", "console", "memory"):
             self.access.require("custom")
         if table.table_name:
             table.table_name = self.names.in_spark(table.table_name, written=True)
@@ -199,8 +218,23 @@ class _StreamReader(DataStreamReader):
 
 
 class _Catalog(Catalog):
-    def tableExists(self, tableName: str, dbName: str | None = None) -> bool:
-        name = f"{dbName}.{tableName}" if dbName else tableName
-        return super().tableExists(
-            cast(Session, self._sparkSession).names.in_spark(name, written=True)
-        )
+    def _execute_and_fetch(self, catalog: plans.LogicalPlan) -> Any:
+        fields = vars(catalog)
+        if name := fields.get("_table_name"):
+            name = f"{fields['_db_name']}.{name}" if fields.get("_db_name") else name
+            name = cast(Session, self._sparkSession).names.in_spark(name, written=True)
+            fields.update(_table_name=name, _db_name=None)
+        return super()._execute_and_fetch(catalog)
+
+    def createTable(self, *arguments: Any, **options: Any) -> NoReturn:
+        refuse("`spark.catalog.createTable`", "Write it as SQL.")
+
+
+def _get_or_create(builder: PublicSession.Builder) -> Any:
+    """As on Databricks, users' code that asks for a session gets the one that it runs in."""
+    active = SparkSession.getActiveSession()
+    return active if isinstance(active, Session) else _GET_OR_CREATE(builder)
+
+
+_GET_OR_CREATE = PublicSession.Builder.getOrCreate
+PublicSession.Builder.getOrCreate = _get_or_create  # type: ignore[method-assign,assignment]
