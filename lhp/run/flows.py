@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,6 @@ from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 from lhp.model import Action
 from lhp.run import delta
-from lhp.run.access import refuse
 from lhp.run.columns import Declared, column, declared, retyped
 from lhp.run.declarations import Dataset, Flow
 from lhp.run.pipeline import Pipeline
@@ -118,11 +117,12 @@ class Target:
         self.save()
         return count
 
-    def stream(self, flow: Flow, df: DataFrame, kind: str, options: Mapping[str, str]) -> int:
+    def stream(
+        self, flow: Flow, df: DataFrame, kind: str | Callable[..., None], options: Mapping[str, str]
+    ) -> int:
         """Runs until it has taken all that its sources have."""
-        if flow.kind == "update" and kind == "delta":
-            refuse("`output_mode: update` into a foreachbatch sink")
-        writer = df.observe(_ROWS, F.count(F.lit(1)).alias("n")).writeStream.format(kind)
+        writer = df.observe(_ROWS, F.count(F.lit(1)).alias("n")).writeStream
+        writer = writer.format(kind) if isinstance(kind, str) else writer.foreachBatch(kind)
         writer = writer.outputMode("update" if flow.kind == "update" else "append")
         writer = writer.options(**options).trigger(availableNow=True)
         checkpoint = self.location("checkpoints", digest(flow.name))
