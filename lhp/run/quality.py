@@ -15,7 +15,7 @@ from lhp.codes import run as codes
 from lhp.model import Diagnostic, Origin
 from lhp.run.declarations import Expectation, OnViolation
 
-_BROKEN = re.compile(r"<lhp (\d+) (.*?) lhp>", re.S)
+_BROKEN = re.compile(r"\[USER_RAISED_EXCEPTION\] <lhp (\d+) (.*?) lhp>", re.S)
 _ROW_WIDTH = 400
 
 
@@ -82,7 +82,7 @@ class Quality:
 
     def broken(self, message: str) -> Diagnostic | None:
         """The guard that an error of Spark comes from, if any."""
-        match = _BROKEN.search(message) if "USER_RAISED_EXCEPTION" in message else None
+        match = _BROKEN.search(message)
         return self._guards[int(match[1])](match[2]) if match else None
 
     def note_progress(self, metrics: Mapping[str, list[int]]) -> None:
