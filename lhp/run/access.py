@@ -19,6 +19,9 @@ SYSTEMS = {
     "storage": "cloud storage",
 }
 
+FILES = ("delta", "parquet", "csv", "json", "orc", "avro", "text", "binaryfile", "xml")
+CONNECTOR = re.compile(r"`?(?:(jdbc|kafka)|org\.apache\.spark\..*(jdbc|kafka).*)`?")
+
 _SECRET = "LHP_SECRET_"
 _ON_DATABRICKS = re.compile(
     r"(?:dbfs:|/dbfs(?=/))?/+(?:Volumes/|(?=(?:mnt|FileStore|Workspace|databricks-datasets)/))"
@@ -54,6 +57,10 @@ class Access:
         path = self.path(path)
         inside = path.startswith(f"{self._base}/")
         return literal(self._base) + path.removeprefix(self._base) if inside else path
+
+    def check(self, format: str) -> None:
+        if match := CONNECTOR.fullmatch(format):
+            self.require(match[1] or match[2])
 
     def require(self, kind: str) -> None:
         if kind not in self.allowed:

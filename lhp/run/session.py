@@ -10,7 +10,6 @@ import logging
 import re
 import warnings
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any, NoReturn, Protocol, cast
 
 from pyspark.errors import AnalysisException
@@ -24,19 +23,16 @@ from pyspark.sql.connect.client.retries import DefaultPolicy
 from pyspark.sql.connect.readwriter import DataFrameReader
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.connect.streaming.readwriter import DataStreamReader
-from sqlglot.tokenizer_core import TokenType
 
 from lhp import lineage, names
-from lhp.kinds.columns import sql_string
-from lhp.lineage.rename import edited
-from lhp.lineage.sql_tokens import Unreadable, tokenize, word
-from lhp.run.access import Access, refuse
+from lhp.run.access import CONNECTOR, FILES, Access, refuse
+from lhp.run.statements import with_local_paths
 
-_FILES = ("delta", "parquet", "csv", "json", "orc", "avro", "text", "binaryfile", "xml")
-_CONNECTOR = re.compile(r"`?(?:(jdbc|kafka)|org\.apache\.spark\..*(jdbc|kafka).*)`?")
 _DROP = re.compile(r"\s*DROP\s+TABLE\s+(?:IF\s+EXISTS\s+)?(lhp_[\da-f]{16})\.", re.I)
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
+    # With this, Spark 4.2 hangs on a Python UDF that reads straight from a table.
+    "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled": "false",
     "spark.sql.sources.default": "delta",
     "spark.sql.streaming.numRecentProgressUpdates": "100000",
 }
@@ -125,7 +121,9 @@ class Session(SparkSession):
 
     def _localised(self, query: str) -> str:
         found = lineage.of_sql(query)
-        if not self._is_local and any(doubt.kind == "syntax" for doubt in found.doubts):
+        # A `{name}` stands for a DataFrame.
+        doubts = [doubt for doubt in found.doubts if not re.fullmatch(r"{\w+}", doubt.expression)]
+        if doubts and not self._is_local:
             refuse("SQL whose tables cannot be told", "It might change the server's own tables.")
         written = {names.canonical(ref.name) for ref in found.references if ref.written}
         streamed = {names.canonical(ref.name) for ref in found.references if ref.streaming}
@@ -134,26 +132,7 @@ class Session(SparkSession):
             key = names.canonical(name)
             return self.names.in_spark(name, written=key in written, streaming=key in streamed)
 
-        return self._with_local_paths(lineage.rename_sql(query, rename))
-
-    def _with_local_paths(self, query: str) -> str:
-        try:
-            tokens = tokenize(query)
-        except Unreadable:  # Spark will say what is wrong
-            return query
-        edits = {}
-        for index, (first, second) in enumerate(pairwise(tokens)):
-            span, is_text = (second.start, second.end + 1), second.token_type == TokenType.STRING
-            is_quoted = word(first) == "." and second.token_type == TokenType.IDENTIFIER
-            if is_quoted and tokens[index - 1].text.lower() in _FILES and "/" in second.text:
-                edits[span] = names.quote(self.access.path(second.text))
-            elif is_text and word(first) == "DIRECTORY":
-                edits[span] = sql_string(self.access.path(second.text))
-            elif is_text and word(first) == "LOCATION" and word(tokens[0]) in ("CREATE", "REPLACE"):
-                edits[first.start, span[1]] = ""  # the files are wherever lhp keeps them
-            elif word(first) == "USING" and word(tokens[0]) in ("CREATE", "REPLACE", "INSERT"):
-                self._check(re.split(r"[\s(]", query[second.start :])[0].lower())
-        return edited(query, edits)
+        return with_local_paths(lineage.rename_sql(query, rename), self.access)
 
     def source(self, plan: plans.LogicalPlan) -> DataFrame | None:
         """What a reader's plan stands for. None means the plan itself, which may be changed."""
@@ -161,8 +140,8 @@ class Session(SparkSession):
             return self.names.read(plan.table_name, plan.options, bool(plan._is_streaming))
         if isinstance(plan, plans.DataSource):
             kind, options = (plan._format or "delta").lower(), dict(plan._options or {})
-            self._check(kind)
-            if kind in (*_FILES, "cloudfiles"):
+            self.access.check(kind)
+            if kind in (*FILES, "cloudfiles"):
                 paths = plan._paths or [v for k, v in options.items() if k.lower() == "path"]
                 options = {key: value for key, value in options.items() if key.lower() != "path"}
                 if kind == "cloudfiles":
@@ -171,17 +150,13 @@ class Session(SparkSession):
                 plan._paths, plan._options = [place(path) for path in paths], options
         return None
 
-    def _check(self, kind: str) -> None:
-        if match := _CONNECTOR.fullmatch(kind):
-            self.access.require(match[1] or match[2])
-
     def _command(self, command: Any, *more: Any, **keywords: Any) -> Any:
         kind = command.WhichOneof("command_type")
         operation = getattr(command, kind)
         if kind in ("write_operation", "write_stream_operation_start"):
             self._localise_write(operation, getattr(operation, "table", operation))
         elif kind == "write_operation_v2":
-            self._check(operation.provider.lower())
+            self.access.check(operation.provider.lower())
             operation.table_name = self.names.in_spark(operation.table_name, written=True)
         elif kind == "merge_into_table_command":
             name = operation.target_table_name
@@ -190,8 +165,8 @@ class Session(SparkSession):
 
     def _localise_write(self, write: Any, table: Any) -> None:
         kind = (getattr(write, "source", "") or getattr(write, "format", "") or "delta").lower()
-        self._check(kind)
-        if kind in _FILES:
+        self.access.check(kind)
+        if kind in FILES:
             if write.path:
                 write.path = self.access.path(write.path)
             for key in [key for key in write.options if key.lower() == "path"]:
@@ -199,7 +174,7 @@ class Session(SparkSession):
                     del write.options[key]
                 else:
                     write.options[key] = self.access.path(write.options[key])
-        elif not _CONNECTOR.fullmatch(kind) and kind not in ("noop", "console", "memory"):
+        elif not CONNECTOR.fullmatch(kind) and kind not in ("noop", "console", "memory"):
             self.access.require("custom")
         if table.table_name:
             table.table_name = self.names.in_spark(table.table_name, written=True)
@@ -227,7 +202,9 @@ class _Catalog(Catalog):
         return super()._execute_and_fetch(catalog)
 
     def createTable(self, *arguments: Any, **options: Any) -> NoReturn:
-        refuse("`spark.catalog.createTable`", "Write it as SQL.")
+        refuse("This change to the catalog", "Write it as SQL.")
+
+    createDatabase = dropDatabase = dropView = createTable
 
 
 def _get_or_create(builder: PublicSession.Builder) -> Any:

@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,8 @@ def server(tmp_path_factory, engines):
     folder, port = tmp_path_factory.mktemp("server"), free_port()
     with engine.open_engine():  # which downloads Delta
         from pyspark.sql.connect.session import SparkSession
-    jars = max(engine.cache_folder().glob("jars/*/io.delta_delta-spark*"), key=os.path.getmtime)
+    delta = f"jars/*/io.delta_delta-spark*-{version('delta-spark')}.jar"
+    jars = next(engine.cache_folder().glob(delta))
     settings = {
         "connect.grpc.binding.address": "127.0.0.1",
         "connect.grpc.binding.port": port,
@@ -68,6 +70,8 @@ def test_a_run_keeps_its_tables_and_leaves_the_servers_alone(project, server):
     project.run(f"run --remote {url}")
     project.write(land("orders/2.json", {"id": 3, "item": "a"})).run(f"run --remote {url}")
     project.run(["query", "DROP TABLE IF EXISTS theirs.items", "--remote", url])
+    for sql in "DROP SCHEMA theirs CASCADE", "DROP TABLE IDENTIFIER('theirs.' || lower('ITEMS'))":
+        assert "LHP-RUN-008" in project.run(["query", sql, "--remote", url], exit=1).output
     project.run(["query", "DELETE FROM main.out.named WHERE id = 1", "--remote", url])
 
     sums = ", ".join(f"(SELECT sum(id) FROM {t})" for t in ("orders", "named", "saved", "notes"))
@@ -76,7 +80,7 @@ def test_a_run_keeps_its_tables_and_leaves_the_servers_alone(project, server):
     assert project.rows(sql) == [(10, 6, 5, 6, 3)]
     assert spark.table("theirs.items").count() == 1
     # What stays is the database of each table that users' code or a sink made.
-    assert spark.sql("SHOW DATABASES LIKE 'lhp_*'").count() == 3
+    assert spark.sql("SHOW DATABASES LIKE 'lhp_*'").count() == 2
 
 
 def test_a_server_that_has_the_project_elsewhere(project, server, tmp_path):

@@ -3,17 +3,18 @@
 
 import pytest
 
+from lhp.run.access import Access
+from lhp.run.statements import with_local_paths
 from tests.run.services import PASSWORD, doorbell, kafka, postgres  # noqa: F401
 from tests.run.support import land, transform
 from tests.run.test_python import loaded
 from tests.run.test_sinks import handler, orders, sink
 from tests.support import flowgroup
 
-pytestmark = pytest.mark.spark
-
 MESSAGES = transform("v_messages", "v", sql="SELECT concat(id, item) AS value FROM STREAM(v)")
 
 
+@pytest.mark.spark
 def test_nothing_is_contacted_unless_it_is_allowed(project, doorbell):
     address = f"127.0.0.1:{doorbell.port}"
     url, brokers = f"jdbc:postgresql://{address}/shop", {"bootstrap_servers": address}
@@ -50,6 +51,7 @@ def test_nothing_is_contacted_unless_it_is_allowed(project, doorbell):
     assert doorbell.rings == 0
 
 
+@pytest.mark.spark
 @pytest.mark.services
 def test_rows_go_to_and_come_from_postgres_and_kafka(project, postgres, kafka, monkeypatch):
     monkeypatch.setenv("LHP_SECRET_DB_PASSWORD", PASSWORD)
@@ -94,3 +96,19 @@ def test_rows_go_to_and_come_from_postgres_and_kafka(project, postgres, kafka, m
     output = project.run(f"{run} path:pipelines/bad", exit=1).output
     assert 'password authentication failed for user "shop"' in output
     assert 'failed for user "[REDACTED]"' in output and "s3cret" not in output
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DELETE FROM delta.`{}`",
+        "VACUUM '{}'",
+        "INSERT OVERWRITE DIRECTORY '{}' USING csv SELECT 1",
+        "CREATE TEMP VIEW v USING csv OPTIONS (header 'true', path = '{}')",
+        "SELECT * FROM parquet.`{}` JOIN b USING (kafka) WHERE path = 's3://text'",
+    ],
+)
+def test_a_cloud_path_in_sql_is_a_folder_unless_storage_is_allowed(sql):
+    written = sql.format("s3://bucket/x")
+    assert with_local_paths(written, Access("/p", ())) == sql.format("/p/volumes/s3/bucket/x")
+    assert with_local_paths(written, Access("/p", ["storage"])) == written

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from tests.run.support import files, land
+from tests.run.support import files, land, transform
 from tests.support import flowgroup, write
 
 pytestmark = pytest.mark.spark
@@ -71,6 +71,8 @@ def test_delta_and_custom_sinks_get_each_row_once(project):
     assert rows_in(project, *tables) == ("1a 2b 3c",) * 3
     assert sorted(lines.read_text().split()) == ["1", "2", "3"]
     assert (project.root / "volumes/s3/bucket/orders/_delta_log").is_dir()
+    project.run(["query", "DROP TABLE main.out.named"])
+    assert "there is no table" in project.run(["query", "TABLE main.out.named"], exit=1).output
 
 
 def test_handlers_write_merge_and_get_a_failed_batch_again(project):
@@ -112,6 +114,7 @@ def test_handlers_write_merge_and_get_a_failed_batch_again(project):
         handler(
             "afresh",
             """
+            spark.sql("CREATE SCHEMA IF NOT EXISTS main.out")
             spark.sql("DROP TABLE IF EXISTS main.out.afresh")
             df.write.saveAsTable("main.out.afresh")
             """,
@@ -137,3 +140,21 @@ def test_handlers_write_merge_and_get_a_failed_batch_again(project):
     tables = "main.out.saved", "main.out.merged", "main.out.by_api", "main.out.afresh"
     tables += ("delta.`/Volumes/main/out/by.path`",)
     assert rows_in(project, *tables) == ("1a 2b 2x 3c", "1a 2x 3c", "2x 3C", "2x 3c", "3c")
+
+
+def test_a_handler_gets_updates_and_columns_of_any_name(project):
+    note = (
+        "with open({!r}, 'a') as file: print(batch_id, sorted(map(tuple, df.collect())), file=file)"
+    )
+    totals = handler("totals", note.format("totals.txt"), "v_totals")
+    totals["write_target"]["output_mode"] = "update"
+    orders(
+        project,
+        transform("v_totals", "v", sql="SELECT item, sum(id) AS `a sum` FROM STREAM(v) GROUP BY 1"),
+        transform("v_odd", "v", sql="SELECT id AS `an id`, NULL AS nothing FROM STREAM(v)"),
+        totals,
+        handler("odd", note.format("odd.txt"), "v_odd"),
+    ).run("run")
+    project.write(land("orders/2.json", {"id": 3, "item": "a"})).run("run")
+    assert project.read("totals.txt") == "0 [('a', 1), ('b', 2)]\n1 [('a', 4)]\n"
+    assert project.read("odd.txt") == "0 [(1, None), (2, None)]\n1 [(3, None)]\n"
