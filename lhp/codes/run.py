@@ -89,3 +89,9 @@ BAD_STORE = Rule(
     "To start afresh, delete .lhp/run.",
 )
 BAD_TEST = Rule("RUN-021", "A unit test does not fit the project", "{problem}", "{advice}")
+MISFIT = Rule(
+    "RUN-022",
+    "A value does not fit the type that its column has had",
+    "the table's column '{name}' is of type {type}, which cannot hold that of {row}",
+    "Cast the column, or pass --full-refresh.",
+)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import AtomicType, NullType
 
 from lhp.codes import run as codes
 from lhp.diagnostics import Problem
@@ -105,6 +106,7 @@ class Target:
 
     def append(self, flow: Flow, df: DataFrame, location: str, options: Mapping[str, str]) -> int:
         """Adds to a Delta table the rows that the flow has not yet given."""
+        df = self._as_stored(df, location)
         if df.isStreaming:
             delta.prepare(df, location, options)
             count = self.stream(flow, df, "delta", {"path": location, "mergeSchema": "true"})
@@ -116,6 +118,23 @@ class Target:
             self.entry.done.append(flow.name)
         self.save()
         return count
+
+    def _as_stored(self, df: DataFrame, location: str) -> DataFrame:
+        """A column keeps its type in the table. Delta would cut 1.5 down to 1 to make it fit."""
+        table = self.pipeline.spark.delta(location)
+        stored = {} if table is None else {own.name.lower(): own.dataType for own in table.schema}
+        for own in df.schema:
+            kind, value = stored.get(own.name.lower(), own.dataType), column(own.name)
+            if kind != own.dataType and isinstance(kind, AtomicType):
+                fits = value.isNull()
+                if not isinstance(own.dataType, NullType):
+                    fits = value.eqNullSafe(value.try_cast(kind).try_cast(own.dataType))
+                words = {"name": own.name, "type": kind.simpleString()}
+                df = self.pipeline.quality.guard(
+                    df, fits, codes.MISFIT, self.action.origin, **words
+                )
+                df = df.withColumn(own.name, value.cast(kind))
+        return df
 
     def stream(
         self, flow: Flow, df: DataFrame, kind: str | Callable[..., None], options: Mapping[str, str]

@@ -63,9 +63,10 @@ def test_random_late_events_give_what_a_plain_model_gives(project):
     chance.shuffle(events)
     writes = [cdc(name, "v", **settings) for name, settings in VARIANTS.items()]
     project.write(flowgroup("p", "f", files("v", "e", HINTS), *writes))
+    times = {1: "NULL, NULL", 2: "__START_AT, __END_AT"}
     query = " UNION ALL ".join(
-        f"SELECT '{name}' AS t, id, a, b, {'NULL, NULL' if s['scd_type'] == 1 else '__START_AT, __END_AT'} FROM {name}"
-        for name, s in VARIANTS.items()
+        f"SELECT '{name}' AS t, id, a, b, {times[settings['scd_type']]} FROM {name}"
+        for name, settings in VARIANTS.items()
     )
     for start, end in ((0, 100), (100, 110), (110, 430)):
         project.write(land(f"e/{start}.json", *events[start:end])).run("run")

@@ -49,6 +49,9 @@ def test_a_table_config_with_each_strategy(tmp_path):
     count = "SELECT count(*) FROM bronze.orders"
     assert tables.rows(count, *config) == [(8,)]
     tables.run(["run", *config, "--init", "--select", "bronze.orders"])
+    tables.write({"data/orders.csv": orders.replace(",13,", ",13.5,")})
+    output = tables.run(["run", *config, "--select", "bronze.orders"], exit=1).output
+    assert "'amount' is of type int" in output and '"amount":13.5' in output
     assert tables.rows(count, *config) == [(2,)]
 
 
