@@ -1,6 +1,7 @@
 """From SQL or Python text to the names that it reads and writes.
 
-The functions import their parsers on first use, since those are slow to load.
+`sql` and `python` each read one language, and note what they find in a `ledger`. The functions
+here import them on first use, since their parsers are slow to load.
 """
 
 from __future__ import annotations
@@ -28,14 +29,14 @@ __all__ = [
 @lru_cache(maxsize=1024)
 def of_sql(text: str) -> Lineage:
     """`${token}` and `${secret:...}` may stand anywhere; in a name they are kept as written."""
-    from lhp.lineage.texts import read_text
+    from lhp.lineage.sql.cells import read_text
 
     return read_text(text)[0].lineage()
 
 
 def of_python(text: str, entry: Entry | None = None, modules: Mapping[str, str] = {}) -> Lineage:
     """Without an entry the text is a script. `modules` has its local imports by dotted name."""
-    from lhp.lineage.python import read_python
+    from lhp.lineage.python.interpreter import read_python
 
     return read_python({**modules, "": text}, entry).ledger.lineage()
 

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from lhp import names
 from lhp.lineage.findings import Doubt, Lineage, Reference
 
 Span = tuple[int, int]
 Part = tuple[str, Span]
+
+MAX_LENGTH = 2_000_000
+TOO_LONG = f"it has over {MAX_LENGTH:,} characters"
 
 HOLE = "${?"
 """Opens the place of a value that is known only at run time. It reads like any other token."""
@@ -58,8 +63,11 @@ def use_of(parts: Sequence[Part]) -> Use | None:
     if len(texts) == 2 and texts[0].lower() in _FILE_FORMATS and _PATH.search(texts[1]):
         return None
     leaf = parts[-1][1]
-    name = ".".join(text if is_open(text) else names.quote(text) for text in texts)
-    return Use(name, (parts[0][1][0], leaf[1]), leaf)
+    return Use(name_of(texts), (parts[0][1][0], leaf[1]), leaf)
+
+
+def name_of(parts: Iterable[str]) -> str:
+    return ".".join(part if is_open(part) else names.quote(part) for part in parts)
 
 
 class Ledger:
@@ -71,6 +79,23 @@ class Ledger:
         """These hide a table from the moment that they are created."""
         self.declared: set[str] = set()
         """Views that hide a table throughout the text."""
+        self._catalog = self._schema = ""
+
+    def use_catalog(self, name: str) -> None:
+        self._catalog, self._schema = "" if is_open(name) else name, ""
+
+    def use_schema(self, name: str) -> None:
+        *catalog, schema = names.split(name)
+        if catalog:
+            self.use_catalog(name_of(catalog))
+        self._schema = name_of([schema])
+
+    def _completed(self, name: str) -> str:
+        """A short name within the catalog and schema that `USE` has chosen."""
+        missing = 3 - len(names.split(name))
+        if missing < 1 or name.lower().startswith("live.") or (missing == 2 and not self._schema):
+            return name
+        return ".".join((*filter(None, (self._catalog, self._schema)[:missing]), name))
 
     def add_view(self, name: str, *, is_global: bool = False, declared: bool = False) -> None:
         name = names.canonical(f"global_temp.{name}" if is_global else name)
@@ -83,10 +108,14 @@ class Ledger:
         """Notes a reference, or a doubt about `expression`. Tells whether it names a table."""
         if reference.name == FRAME or self.is_view(reference.name):
             return False
-        if is_open(reference.name):
+        found = [reference]
+        # The short name counts too: it may be a view of the pipeline, or `USE` may not have run.
+        if (self._catalog or self._schema) and names.canonical(reference.name) not in self.declared:
+            found.append(replace(reference, name=self._completed(reference.name)))
+        if is_open(found[-1].name):
             self.doubt(Doubt("runtime", expression, reference.line, reference.module))
             return False
-        self.references[reference] = None
+        self.references.update(dict.fromkeys(found))
         return True
 
     def doubt(self, doubt: Doubt) -> None:

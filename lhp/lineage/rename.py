@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 from lhp import names
 from lhp.lineage.findings import Entry, Renamed
 from lhp.lineage.ledger import Span, Use
-from lhp.lineage.python import Interpreter, read_python
-from lhp.lineage.spark import Mention
-from lhp.lineage.texts import read_text
-from lhp.lineage.values import Source
+from lhp.lineage.python.interpreter import Interpreter, read_python
+from lhp.lineage.python.spark import Mention
+from lhp.lineage.python.values import Source
+from lhp.lineage.sql.cells import read_text
 
 Rename = Callable[[str], str | None]
 
@@ -53,9 +54,8 @@ def rename_python(
 ) -> Renamed:
     texts = {**modules, "": text}
     # Functions that the entry does not reach are renamed too: another action may enter there.
-    runs = [
-        read_python(texts, each, with_qualifiers=True) for each in (entry, None)[: 1 + bool(entry)]
-    ]
+    entries = [entry, None] if entry else [None]
+    runs = [read_python(texts, each, with_qualifiers=True) for each in entries]
     before = runs[0].ledger.lineage()
     wanted = {ref.name: rename(ref.name) for ref in before.references}
     edits: dict[str, dict[Span, str]] = {module: {} for module in texts}
@@ -85,22 +85,27 @@ def _wishes(runs: list[Interpreter], rename: Rename) -> dict[tuple[str, Span], s
             use = mention.use
             is_view = names.canonical(use.name) in run.ledger.declared
             edits = [] if is_view else list(edits_for(use, rename))
-            places = [run.spark.literals.locate(mention.text, span) for span, _ in edits]
-            if edits and all(place and _is_for_tables(place[0], mention, run) for place in places):
-                for place, (_, spelling) in zip(places, edits, strict=True):
-                    assert place
-                    wishes.setdefault((place[0].module, place[1]), set()).add(spelling)
-            elif not edits and (place := run.spark.literals.locate(mention.text, use.leaf)):
-                wishes.setdefault((place[0].module, place[1]), set()).add(None)
+            for (source, span), spelling in _placed(edits, mention, run):
+                wishes.setdefault((source.module, span), set()).add(spelling)
     return wishes
+
+
+def _placed(
+    edits: list[tuple[Span, str]], mention: Mention, run: Interpreter
+) -> list[tuple[tuple[Source, Span], str | None]]:
+    """The edits in the code's literals, all or none. Without edits, the name must stay."""
+    locate = partial(run.spark.literals.locate, mention.text)
+    if not edits:
+        return [(place, None)] if (place := locate(mention.use.leaf)) else []
+    placed = [(place, new) for span, new in edits if (place := locate(span))]
+    is_safe = all(_is_for_tables(source, mention, run) for (source, _), _ in placed)
+    return [*placed] if is_safe and len(placed) == len(edits) else []
 
 
 def _is_for_tables(source: Source, mention: Mention, run: Interpreter) -> bool:
     """A lone word that is kept in a variable may name a folder too, or be compared."""
     call = mention.call.node
-    if isinstance(call, ast.Call) and source.node in (
-        *call.args,
-        *(k.value for k in call.keywords),
-    ):
+    given = [*call.args, *(k.value for k in call.keywords)] if isinstance(call, ast.Call) else []
+    if source.node in given:
         return True
     return not source.literal.isidentifier() and source.literal not in run.compared

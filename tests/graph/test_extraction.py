@@ -2,11 +2,15 @@ import pytest
 import yaml
 
 from lhp import lineage
+from lhp.graph.link import Graph
+from lhp.model import Action, Origin, Output, Read
 from lhp.names import canonical
 from tests.graph.support import CONFIG, config, parents
 from tests.support import REPOSITORY, flowgroup, load, write
 
 CASES = yaml.safe_load((REPOSITORY / "tests/cases/dependencies.yaml").read_bytes())
+# The cases list names as written. After `USE`, a short name also counts in its full form.
+IN_FULL = {"settings-and-grants": ["main.silver.a"]}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -17,7 +21,68 @@ def test_case(case):
         assert kinds == {"runtime" if case["error"] == "runtime-name" else "syntax"}
     else:
         assert not kinds
-        assert {canonical(r.name) for r in found.references} == set(map(canonical, case["tables"]))
+        tables = case["tables"] + IN_FULL.get(case["id"], [])
+        assert {canonical(r.name) for r in found.references} == set(map(canonical, tables))
+
+
+@pytest.mark.parametrize(
+    ("sql", "tables"),
+    [
+        ("USE CATALOG c; USE SCHEMA s; FROM t, u.v, x.y.z", "t c.s.t u.v c.u.v x.y.z"),
+        ("USE c.s; WITH q AS (SELECT 1) INSERT INTO w SELECT * FROM q", "w c.s.w"),
+        ("FROM a; USE DATABASE `s`; FROM b, u.v, live.k", "a b s.b u.v live.k"),
+        ("USE s; SET CATALOG 'c'; FROM t, u.v", "t u.v c.u.v"),
+        ("USE s; CREATE TEMP VIEW v AS SELECT 1; FROM v", ""),
+        ("USE IDENTIFIER(:s); FROM u.v", "u.v"),
+        ("WITH A AS (SELECT 1) SELECT * FROM (WITH b AS (FROM a) SELECT * FROM B), b", "b"),
+    ],
+)
+def test_names_in_sql(sql, tables):
+    found = lineage.of_sql(sql)
+    assert ({r.name for r in found.references}, found.doubts) == (set(tables.split()), ())
+
+
+@pytest.mark.parametrize(
+    ("code", "tables"),
+    [
+        ("spark.sql('USE s'); read('t')", "t s.t"),
+        (
+            "c = spark.catalog; c.setCurrentCatalog('c'); c.setCurrentDatabase('s'); read('t')",
+            "t c.s.t",
+        ),
+        ("for v in ({}, 'a.tx'): v[:3]\nread(v[:3])", "a.t"),
+        ("df.filter('id IN (TABLE a.t) OR EXISTS (FROM a.u)')", "a.t a.u"),
+        ("@check(read('a.t'))\nclass A: pass", "a.t"),
+        ("FAKE = 'rows'\nrows = FAKE or spark.table('a.t')", "a.t"),
+        ("pool.submit(read, 'a.t'); list(map(read, ['a.u']))", "a.t a.u"),
+        ("for t in filter(None, ['a.t', '']): read(t)", "a.t"),
+        ("for t in dict.fromkeys(['a.t'] + ['a.u']): read(t)", "a.t a.u"),
+        ("import itertools\nfor p in itertools.product('ab', 't'): read('.'.join(p))", "a.t b.t"),
+        ("for n, t in enumerate('xy', 1): read(f'a.{t}{n:02}')", "a.x01 a.y02"),
+        ("def f(v): read(v if isinstance(v, str) else v[0])\nf('a.t'); f(['a.u'])", "a.t a.u"),
+        ("def f(v): read(v[0] if isinstance(v, (list, tuple)) else v)\nf(['a.u'])", "a.u"),
+        ("import string\nread(string.Template('a.$t').substitute(t='u'))", "a.u"),
+    ],
+)
+def test_names_in_python(code, tables):
+    found = lineage.of_python(f"read = spark.table\n{code}")
+    assert ({r.name for r in found.references}, found.doubts) == (set(tables.split()), ())
+
+
+def test_a_bare_name_in_an_unknown_schema_is_a_doubt():
+    (doubt,) = lineage.of_python("spark.sql(f'USE {pick()}')\nspark.table('t')").doubts
+    assert (doubt.kind, doubt.line) == ("runtime", 2)
+
+
+def test_use_gives_an_edge_outside_the_schema_of_the_pipeline():
+    sql = "USE SCHEMA sales; SELECT * FROM a"
+    reads = tuple(Read(r.name, "code", False, ()) for r in lineage.of_sql(sql).references)
+    output = Output("streaming_table", "a", "main.sales.a")
+    actions = [
+        Action("one", "f", "w", "write/streaming_table", Origin("f"), output),
+        Action("two", "g", "r", "load/sql", Origin("g"), reads=reads),
+    ]
+    assert Graph(actions, {"two": ("main", "gold")}).pipelines["two"] == {"one"}
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if c["lang"] == "sql"], ids=lambda c: c["id"])

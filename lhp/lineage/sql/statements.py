@@ -7,18 +7,17 @@ which sqlglot does not know hides no read.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 
+from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lhp.lineage import sql_dialect
-from lhp.lineage.ledger import Ledger, Use, excerpt
-from lhp.lineage.sql_parse import parse
-from lhp.lineage.sql_reader import Place, Reader
+from lhp.lineage.ledger import MAX_LENGTH, TOO_LONG, Ledger, Use, excerpt, name_of
+from lhp.lineage.sql import dialect
+from lhp.lineage.sql.parse import parse
+from lhp.lineage.sql.reader import Place, Reader
 from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, made, tokenize, word
-from lhp.lineage.sql_tree import read_tree
-
-MAX_LENGTH = 2_000_000
 
 _TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "STREAMING TABLE")
 _WRITES = (
@@ -37,22 +36,26 @@ _NOT_TABLES = (
     *("PROVIDER", "SERVER", "VARIABLE", "WIDGET", "INDEX", "POLICY", "EXTERNAL LOCATION"),
 )
 # These name no table, though a value in them may be a query.
-_OTHERS = frozenset(
-    (
-        *("ADD", "ALTER", "ANALYZE", "CLEAR", "CLOSE", "COMMENT", "COMMIT", "DROP", "END"),
-        *("FETCH", "GET", "ITERATE", "LEAVE", "LIST", "MSCK", "OPEN", "PUT", "REFRESH"),
-        *("REMOVE", "RESET", "RESIGNAL", "ROLLBACK", "SET", "SHOW", "SIGNAL", "START"),
-        *("SYNC", "UNCACHE", "UNSET", "UNTIL", "USE"),
-    )
+_OTHERS = (
+    *("ADD", "ALTER", "ANALYZE", "CACHE", "CLEAR", "CLOSE", "COMMENT", "COMMIT", "DECLARE"),
+    *("DROP", "END", "FETCH", "GET", "ITERATE", "LEAVE", "LIST", "MSCK", "OPEN", "PUT"),
+    *("REFRESH", "REMOVE", "RESET", "RESIGNAL", "ROLLBACK", "SET", "SHOW", "SIGNAL", "START"),
+    *("SYNC", "UNCACHE", "UNSET", "UNTIL"),
 )
 _DML = ("INSERT", "MERGE", "UPDATE", "DELETE")
+_PARSED_WHOLE = ("SELECT", "WITH", "FROM", "VALUES", "TABLE", "(", "UPDATE", "DELETE", "MERGE")
+_DESCRIBED = ("HISTORY", "DETAIL", "TABLE", "EXTENDED", "FORMATTED")
+_MODIFIERS = (
+    *("OR", "REPLACE", "REFRESH", "GLOBAL", "TEMP", "TEMPORARY", "PRIVATE", "EXTERNAL"),
+    *("FOREIGN", "STREAMING", "INCREMENTAL", "LIVE", "MATERIALIZED", "BLOOMFILTER"),
+)
 
 
 def read_sql(
     text: str,
     ledger: Ledger,
     place: Place,
-    arguments: sql_dialect.Arguments,
+    arguments: dialect.Arguments,
     with_qualifiers: bool = False,
 ) -> list[Use]:
     reader = _Statements(text, ledger, place, arguments, with_qualifiers)
@@ -64,10 +67,11 @@ class _Statements(Reader):
     def script(self) -> None:
         try:
             if len(self.text) > MAX_LENGTH:
-                raise Unreadable(0, f"it has over {MAX_LENGTH:,} characters")
+                raise Unreadable(0, TOO_LONG)
             tokens = tokenize(self.text)
         except Unreadable as fault:
-            return self.doubt(fault)
+            self.doubt(fault)
+            return
         for statement in _statements(tokens, self.text):
             self.ctes = set()
             try:
@@ -76,23 +80,24 @@ class _Statements(Reader):
                 self.doubt(fault)
             except RecursionError:
                 self.doubt(self.fault(statement[0], "the statement is nested too deeply"))
-        return None
 
     def statement(self, tokens: list[Token]) -> None:
-        if self.is_plain and tokens[0].token_type in (TokenType.SELECT, TokenType.WITH):
-            try:
-                tree = parse(tokens, self.text)
-            except Unreadable:
-                pass
-            else:
-                if tree.key not in ("insert", "merge", "update", "delete"):
-                    return self.found(read_tree(tree, (), self.with_qualifiers))
-        cursor = Cursor(sql_dialect.resolve_names(tokens, self.text, self.arguments))
+        if tree := self.plain_query(tokens):
+            self.tables_in(tree)
+            return
+        cursor = Cursor(dialect.resolve_names(tokens, self.text, self.arguments))
         if cursor.unmatched:
             raise self.fault(cursor.tokens[cursor.unmatched[0]], "a parenthesis has no partner")
         while cursor:
             if not self.control(cursor):
                 self.command(cursor)
+
+    def plain_query(self, tokens: list[Token]) -> exp.Expr | None:
+        """Most statements are queries that sqlglot reads as they are."""
+        if self.is_plain and tokens[0].token_type in (TokenType.SELECT, TokenType.WITH):
+            with suppress(Unreadable):
+                tree = parse(tokens, self.text)
+                return None if tree.key.upper() in _DML else tree
         return None
 
     def control(self, cursor: Cursor) -> bool:
@@ -116,17 +121,7 @@ class _Statements(Reader):
         first = cursor.peek()
         if first in ("WITH", "FROM") and (end := self.dml_start(cursor)):
             self.prefix(cursor.until(end))
-        elif first in (
-            "SELECT",
-            "WITH",
-            "FROM",
-            "VALUES",
-            "TABLE",
-            "(",
-            "UPDATE",
-            "DELETE",
-            "MERGE",
-        ):
+        elif first in _PARSED_WHOLE:
             self.query(cursor.rest())
         elif cursor.take("INSERT"):
             self.insert(cursor)
@@ -160,12 +155,22 @@ class _Statements(Reader):
                 self.table(cursor, written=True)
             elif verb == "COPY INTO":
                 cursor.rest()  # Its query reads files.
+        elif verb := cursor.take("USE CATALOG", "USE", "SET CATALOG"):
+            self.namespace(cursor, is_catalog=verb != "USE")
         elif cursor.take("GRANT", "REVOKE", "DENY"):
             cursor.rest()  # Here SELECT is a privilege.
         elif cursor.take(*_READS):
             self.table(cursor)
-        elif cursor.peek().partition(" ")[0] not in (*_OTHERS, "DECLARE", "CACHE"):
+        elif cursor.peek().partition(" ")[0] not in _OTHERS:
             raise self.fault(cursor.token, f"no statement starts with {cursor.token.text!r}")
+
+    def namespace(self, cursor: Cursor, is_catalog: bool) -> None:
+        cursor.take("SCHEMA", "DATABASE", "NAMESPACE")
+        is_string = cursor.token.token_type in STRINGS
+        end = cursor.index + 1 if is_string else cursor.name_end(cursor.index)
+        if cursor and end == len(cursor.tokens):
+            name = name_of(token.text for token in cursor.rest()[::2])
+            (self.ledger.use_catalog if is_catalog else self.ledger.use_schema)(name)
 
     def dml_start(self, cursor: Cursor) -> int:
         """Where a statement that begins with CTEs or a source turns out to write, or else 0."""
@@ -176,11 +181,10 @@ class _Statements(Reader):
 
     def prefix(self, tokens: list[Token]) -> None:
         cursor = Cursor(tokens)
-        if cursor.find(("FROM",)) == len(tokens):
-            tokens = tokens + made("SELECT 1", tokens[-1])
-        self.query(tokens)
+        source = cursor.find(("FROM",))
+        self.query(tokens if source < len(tokens) else tokens + made("SELECT 1", tokens[-1]))
         if cursor.take("WITH RECURSIVE", "WITH"):
-            starts = (i for i in cursor.level(cursor.index) if i < cursor.find(("FROM",)))
+            starts = (i for i in cursor.level(cursor.index) if i < source)
             names = (i for i in starts if i == cursor.index or cursor.at(i - 1) == ",")
             self.ctes |= {tokens[index].text.lower() for index in names}
 
@@ -222,9 +226,8 @@ class _Statements(Reader):
                 self.subqueries(cursor.rest())
             return
         target = self.name(cursor)
-        is_temporary = bool({"TEMP", "TEMPORARY"} & {*modifiers}) or (
-            kind == "VIEW" and "LIVE" in modifiers
-        )
+        is_live_view = kind == "VIEW" and "LIVE" in modifiers
+        is_temporary = is_live_view or "TEMP" in modifiers or "TEMPORARY" in modifiers
         is_declared = bool({"LIVE", "STREAMING", "REFRESH"} & {*modifiers})
         if target and kind != "FLOW" and not is_temporary:
             target.written = True
@@ -290,15 +293,6 @@ class _Statements(Reader):
         uses = read_sql(sql, self.ledger, place, {}, self.with_qualifiers)
         self.uses += uses if is_verbatim else []
         self.subqueries(cursor.rest())
-
-
-_DESCRIBED = ("HISTORY", "DETAIL", "TABLE", "EXTENDED", "FORMATTED")
-_MODIFIERS = frozenset(
-    (
-        *("OR", "REPLACE", "REFRESH", "GLOBAL", "TEMP", "TEMPORARY", "PRIVATE", "EXTERNAL"),
-        *("FOREIGN", "STREAMING", "INCREMENTAL", "LIVE", "MATERIALIZED", "BLOOMFILTER"),
-    )
-)
 
 
 def _statements(tokens: list[Token], text: str) -> Iterator[list[Token]]:

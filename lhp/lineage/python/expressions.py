@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeGuard
 
-from lhp.lineage import containers, library, spark, strings
-from lhp.lineage.machine import Machine
-from lhp.lineage.spark import Call
-from lhp.lineage.values import (
+from lhp.lineage.python import containers, library, spark, strings
+from lhp.lineage.python.machine import Machine
+from lhp.lineage.python.spark import Call
+from lhp.lineage.python.values import (
     Frame,
     Items,
     Opaque,
@@ -153,10 +153,11 @@ class Expressions(Machine):
     def short_circuit(self, node: ast.BoolOp, frame: Frame) -> Value:
         stops_at, found = isinstance(node.op, ast.Or), []
         with self.maybe():
-            for operand in node.values[:-1]:
+            for index, operand in enumerate(node.values[:-1]):
                 value = self.value(operand, frame)
                 found += [each for each in options(value) if truth(each) in (stops_at, None)]
                 if truth(value) == stops_at:
+                    self.skipped(node.values[index + 1 :], frame)
                     return either(found)
             return either([*found, self.value(node.values[-1], frame)])
 
@@ -196,9 +197,8 @@ class Expressions(Machine):
             if key is None:
                 containers.update(pairs, self.value(value, frame), certain=True)
             else:
-                containers.store(
-                    pairs, self.value(key, frame), self.value(value, frame), certain=True
-                )
+                entry = self.value(key, frame), self.value(value, frame)
+                containers.store(pairs, *entry, certain=True)
         return pairs
 
     def arguments(self, node: ast.Call, frame: Frame) -> Call:

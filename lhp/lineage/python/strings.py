@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from lhp.lineage.containers import Keywords, attempt, item, merged
-from lhp.lineage.values import (
+from lhp.lineage.python.containers import Keywords, attempt, item, merged
+from lhp.lineage.python.values import (
     MAX_TEXT,
     Items,
     Opaque,
@@ -28,6 +28,7 @@ from lhp.lineage.values import (
 )
 
 _TOKEN = re.compile(r"(\$\{[^{}]*\})")
+_FIELD = re.compile(r"\{\{|\}\}|(\$?)\{([^{}!:]*)(?:!(\w))?(?::([^{}]*))?\}")
 _PERCENT = re.compile(r"%(?:\((\w+)\))?([-\d.]{0,4}[sdirf%])")
 _DOLLAR = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _TRIMS = ("strip", "lstrip", "rstrip", "removeprefix", "removesuffix")
@@ -99,9 +100,6 @@ def _filled(text: str, pattern: re.Pattern[str], fill: Callable[[re.Match[str]],
         parts += [_stretch(text, done, match.start()), fill(match)]
         done = match.end()
     return concatenated([*parts, _stretch(text, done, len(text))])
-
-
-_FIELD = re.compile(r"\{\{|\}\}|(\$?)\{([^{}!:]*)(?:!(\w))?(?::([^{}]*))?\}")
 
 
 def formatted(text: str, args: list[Value], named: Pairs) -> Value:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
 from dataclasses import replace
 
-from lhp.lineage import containers, spark
-from lhp.lineage.calls import Calls
-from lhp.lineage.ledger import Ledger
-from lhp.lineage.machine import Variables
-from lhp.lineage.spark import Call
-from lhp.lineage.values import (
+from lhp.lineage.python import containers, spark
+from lhp.lineage.python.calls import Calls
+from lhp.lineage.python.machine import Variables
+from lhp.lineage.python.spark import Call
+from lhp.lineage.python.values import (
     Class,
     Frame,
     Function,
@@ -34,10 +32,6 @@ _KINDS = {"cached_property": "property"} | {
 
 
 class Statements(Calls):
-    def __init__(self, texts: Mapping[str, str], ledger: Ledger, with_qualifiers: bool) -> None:
-        super().__init__(texts, ledger, with_qualifiers)
-        self.defined: list[Function | Class] = []
-
     def block(self, body: list[ast.stmt], frame: Frame) -> bool:
         for index, node in enumerate(body):
             if not self.statement(node, frame):
@@ -118,11 +112,10 @@ class Statements(Calls):
             self.assign(target.value, value, frame)
         elif isinstance(target, ast.Attribute | ast.Subscript):
             owners = options(self.value(target.value, frame))
-            key = (
-                target.attr
-                if isinstance(target, ast.Attribute)
-                else self.value(target.slice, frame)
-            )
+            if isinstance(target, ast.Attribute):
+                key = target.attr
+            else:
+                key = self.value(target.slice, frame)
             for owner in owners:
                 self.store(owner, key, value, len(owners) == 1)
 
@@ -185,9 +178,8 @@ class Statements(Calls):
                     self.set(name, Opaque(name), frame)
             self.children(case, frame)
         last = node.cases[-1]
-        is_total = isinstance(last.pattern, ast.MatchAs) and not (
-            last.pattern.pattern or last.guard
-        )
+        is_total = isinstance(last.pattern, ast.MatchAs) and last.pattern.pattern is None
+        is_total &= last.guard is None
         return self.paths([case.body for case in node.cases] + [[]] * (not is_total), frame)
 
     def attempt(self, node: ast.Try | ast.TryStar, frame: Frame) -> bool:
@@ -295,6 +287,8 @@ class Statements(Calls):
             self.ledger.add_view(as_text(given or name), declared=True)
 
     def define_class(self, node: ast.ClassDef, frame: Frame) -> Class:
+        for decorator in node.decorator_list:
+            self.value(decorator, frame)
         bases = [self.value(base, frame) for base in node.bases]
         annotated = (n.target for n in node.body if isinstance(n, ast.AnnAssign))
         fields = [target.id for target in annotated if isinstance(target, ast.Name)]
@@ -327,11 +321,8 @@ class Statements(Calls):
                 value = self.module(alias.name)
             else:
                 value = self.attribute(module, alias.name, ast.Constant(None), frame)
-            value = (
-                replace(value, role="")
-                if getattr(value, "role", "") in ("reader", "writer")
-                else value
-            )
+            if getattr(value, "role", "") in ("reader", "writer"):
+                value = replace(value, role="")  # A library's `read` is not Spark's.
             self.set(alias.asname or alias.name, value, frame)
 
     def import_all(self, module: Value, frame: Frame) -> None:

@@ -1,4 +1,4 @@
-"""The tables that PySpark code reads and writes, found by running it on what is known."""
+"""Runs a module from its entry, and then the functions that other code may call."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lhp.lineage import notebook, spark
+from lhp.lineage import notebook
 from lhp.lineage.findings import SPARK, Doubt, Entry
-from lhp.lineage.ledger import Ledger, Use
-from lhp.lineage.machine import Exhausted
-from lhp.lineage.spark import Call
-from lhp.lineage.statements import Statements
-from lhp.lineage.values import (
+from lhp.lineage.ledger import MAX_LENGTH, TOO_LONG, Ledger, Use
+from lhp.lineage.python import spark
+from lhp.lineage.python.machine import Exhausted
+from lhp.lineage.python.spark import Call
+from lhp.lineage.python.statements import Statements
+from lhp.lineage.python.values import (
     Class,
     Frame,
     Function,
@@ -30,8 +31,6 @@ from lhp.lineage.values import (
     is_plain,
     options,
 )
-
-MAX_LENGTH = 2_000_000
 
 _TOKEN = re.compile(r"\$\{[^{}\n]*\}")
 _NOWHERE = ast.Constant(None, lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
@@ -78,21 +77,20 @@ class Interpreter(Statements):
     def load(self, frame: Frame, language: str) -> None:
         text = self.texts[frame.module]
         if len(text) > MAX_LENGTH:
-            reason = f"it has over {MAX_LENGTH:,} characters"
-            return self.ledger.doubt(Doubt("syntax", reason, 1, frame.module))
+            self.ledger.doubt(Doubt("syntax", TOO_LONG, 1, frame.module))
+            return
         cells = notebook.cells(text, language)
         if language == "python" and not any(cell.is_magic for cell in cells):
             cells = [notebook.Cell(language, text, 0, 1)]
         for cell in cells:
             if cell.language != "python":
-                from lhp.lineage.texts import read_cell
+                from lhp.lineage.sql.cells import read_cell
 
                 uses = read_cell(cell, self.ledger, frame.module, self.spark.with_qualifiers)
                 self.cell_uses += [(frame.module, cell.offset, use) for use in uses]
             elif tree := self.parse(cell, frame.module):
                 for node in tree.body:
                     self.statement(node, frame)
-        return None
 
     def parse(self, cell: notebook.Cell, module: str) -> ast.Module | None:
         code = textwrap.dedent(cell.text) if cell.is_magic else cell.text.removeprefix("\ufeff")

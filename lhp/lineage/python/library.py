@@ -9,9 +9,9 @@ from collections.abc import Callable
 from inspect import cleandoc
 from typing import Any
 
-from lhp.lineage.containers import attempt, extend, item, merged
-from lhp.lineage.strings import percent
-from lhp.lineage.values import (
+from lhp.lineage.python.containers import attempt, extend, item, merged
+from lhp.lineage.python.strings import percent
+from lhp.lineage.python.values import (
     MAX_ITEMS,
     Items,
     Opaque,
@@ -56,7 +56,7 @@ def binary(op: ast.operator, left: Value, right: Value) -> Value:
         first, second = items_of(left), items_of(right)
         return bounded(Items(first.values + second.values, first.exact and second.exact))
     if isinstance(op, ast.Sub | ast.BitAnd) and isinstance(left, Items):
-        return Items(list(left.values), exact=False)
+        return _copy(left, exact=False)
     if type(op) in _ARITHMETIC and all(type(v) is int and abs(v) < 2**64 for v in (left, right)):
         return attempt(_ARITHMETIC[type(op)], left, right)
     return Opaque()
@@ -133,13 +133,21 @@ def _tidy(change: Callable[[str], str]) -> Callable[[Value], Value]:
 
 
 def _same(value: Value) -> Value:
-    return (
-        merged(value)
-        if isinstance(value, Pairs)
-        else _copy(value)
-        if isinstance(value, Items)
-        else value
-    )
+    if isinstance(value, Pairs):
+        return merged(value)
+    return _copy(value) if isinstance(value, Items) else value
+
+
+def _filter(test: Value, value: Value) -> Items:
+    items = items_of(value)
+    if test is None and all(map(is_plain, items.values)):
+        return Items([each for each in items.values if each], items.exact)
+    return _copy(items, exact=False)
+
+
+def _from_keys(keys: Value, value: Value = None) -> Pairs:
+    items = items_of(keys)
+    return merged(Items([Items([key, value]) for key in items.values], items.exact))
 
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
@@ -153,14 +161,12 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "frozenset": _unique,
     "sorted": lambda value: _copy(value, exact=False),
     "reversed": lambda value: item(_copy(value), slice(None, None, -1)),
-    "filter": lambda test, value: _filter(test, items_of(value)),
+    "filter": _filter,
     "next": lambda value, *default: either([*items_of(value).values, *default]),
     "zip": _zip,
     "enumerate": _enumerate,
     "range": _range,
-    "dict.fromkeys": lambda keys, value=None: merged(
-        Items([Items([key, value]) for key in items_of(keys).values], items_of(keys).exact)
-    ),
+    "dict.fromkeys": _from_keys,
     "itertools.chain": _chain,
     "itertools.product": _product,
     "textwrap.dedent": _tidy(textwrap.dedent),
@@ -171,9 +177,3 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "types.MappingProxyType": _same,
     "typing.cast": lambda _, value: value,
 }
-
-
-def _filter(test: Value, items: Items) -> Items:
-    if test is None and all(map(is_plain, items.values)):
-        return Items([value for value in items.values if value], items.exact)
-    return Items(list(items.values), exact=False)

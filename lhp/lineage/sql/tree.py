@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from itertools import chain
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import traverse_scope
@@ -11,6 +12,9 @@ from lhp import names
 from lhp.lineage.ledger import Part, Use, hole, use_of
 
 _BLOCKS = (exp.Select, exp.DML)
+
+_Ctes = tuple[Collection[str], ...]
+"""The names of the CTEs in sight, from one or more WITH clauses."""
 
 
 def _part(node: exp.Expr) -> Part:
@@ -41,11 +45,11 @@ def read_tree(
     ctes = _visible_ctes(clauses)
     uses: dict[int, Use] = {}
     for table in tables:
-        parts = [_part(part) for part in table.parts]
-        if len(parts) == 1 and (ctes or outer_ctes):
-            name = parts[0][0].lower()
-            if name in outer_ctes or _is_cte(table, name, ctes):
+        if not table.args.get("db"):
+            name = table.name.lower()
+            if any(name in known for known in (outer_ctes, *_in_sight(table, ctes))):
                 continue
+        parts = [_part(part) for part in table.parts]
         if parts and (use := use_of(parts)):
             use.streaming = streams and table.find_ancestor(exp.Stream) is not None
             use.written = table.parent is tree and isinstance(tree, exp.DML) and table is tree.this
@@ -55,26 +59,25 @@ def read_tree(
     return sorted(uses.values(), key=lambda use: use.span), streams
 
 
-def _visible_ctes(clauses: Iterable[exp.With]) -> dict[int, set[str]]:
+def _visible_ctes(clauses: list[exp.With]) -> dict[int, _Ctes]:
     """The CTEs in sight of each scope, by the identity of its node. Outer clauses come first."""
-    visible: dict[int, set[str]] = {}
+    for cte in (cte for clause in clauses for cte in clause.expressions):
+        if (name := cte.alias) != name.lower():
+            cte.args["alias"].this.set("this", name.lower())
+    visible: dict[int, _Ctes] = {}
     for clause in clauses:
         # Scopes do not reach into every argument of a table function.
         if clause.parent is not None and id(clause.parent) not in visible:
             outer = _in_sight(clause.parent, visible)
             for scope in traverse_scope(clause.parent):
-                visible[id(scope.expression)] = outer | {n.lower() for n in scope.cte_sources}
+                visible[id(scope.expression)] = (*outer, scope.cte_sources)
     return visible
 
 
-def _in_sight(node: exp.Expr | None, visible: dict[int, set[str]]) -> set[str]:
+def _in_sight(node: exp.Expr | None, visible: dict[int, _Ctes]) -> _Ctes:
     while node is not None and id(node) not in visible:
         node = node.parent
-    return visible.get(id(node), set())
-
-
-def _is_cte(table: exp.Table, name: str, visible: dict[int, set[str]]) -> bool:
-    return name in _in_sight(table, visible)
+    return visible.get(id(node), ())
 
 
 def _find_qualifiers(tree: exp.Expr, uses: dict[int, Use]) -> None:
@@ -88,13 +91,15 @@ def _find_qualifiers(tree: exp.Expr, uses: dict[int, Use]) -> None:
     everywhere = [source for block in sources.values() for source in block]
     for column in tree.find_all(exp.Column):
         parts = [_part(p) for p in column.parts[:-1]]
+        if not parts:
+            continue
         texts = [text.lower() for text, _ in parts]
         nearest_first = []
         block = column.find_ancestor(*_BLOCKS)
         while block is not None:
             nearest_first += sources.get(id(block), [])
             block = block.find_ancestor(*_BLOCKS)
-        for known_as, use in nearest_first + everywhere:
+        for known_as, use in chain(nearest_first, everywhere):
             sizes = range(min(len(texts), 3 if use else 1), 0, -1)
             if size := next((n for n in sizes if _ends_alike(texts[:n], known_as)), 0):
                 if use:

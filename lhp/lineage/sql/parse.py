@@ -18,6 +18,7 @@ _REPAIR_TOKENS = 300_000
 _OPENERS = (TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE)
 _CLOSERS = (TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END)
 _PREFIXES = (TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE, TokenType.STREAM)
+_NESTING = dict.fromkeys(_OPENERS, 1) | dict.fromkeys(_CLOSERS, -1) | dict.fromkeys(_PREFIXES, 0)
 _OPERAND_ENDS = (TokenType.VAR, TokenType.IDENTIFIER, TokenType.NUMBER, TokenType.STRING)
 # What a value may stand for, where it cannot be a name.
 _STAND_INS = ("", "1", "=", "x = 1", "INTERVAL 1 DAY", "INT", "WHEN MATCHED THEN DELETE")
@@ -48,17 +49,12 @@ def _check_depth(tokens: list[Token], text: str) -> None:
     """The compiled parser does not guard its stack."""
     depth = run = 0
     for token in tokens:
-        kind = token.token_type
-        if kind in _NESTING:
-            depth = max(0, depth + _NESTING[kind])
-            run += kind in _PREFIXES
-            if depth + run > MAX_DEPTH:
-                raise Unreadable.near(text, token.start, f"over {MAX_DEPTH} levels of nesting")
-        else:
+        if (change := _NESTING.get(token.token_type)) is None:
             run = 0
-
-
-_NESTING = dict.fromkeys(_OPENERS, 1) | dict.fromkeys(_CLOSERS, -1) | dict.fromkeys(_PREFIXES, 0)
+            continue
+        depth, run = max(0, depth + change), run + (change == 0)
+        if depth + run > MAX_DEPTH:
+            raise Unreadable.near(text, token.start, f"over {MAX_DEPTH} levels of nesting")
 
 
 def parse_around_values(tokens: list[Token], text: str) -> exp.Expr:

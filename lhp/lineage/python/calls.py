@@ -5,15 +5,14 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 
-from lhp.lineage import containers, library, spark, strings
-from lhp.lineage.expressions import Expressions
-from lhp.lineage.ledger import Ledger
-from lhp.lineage.spark import Call
-from lhp.lineage.values import (
+from lhp.lineage.python import containers, library, spark, strings
+from lhp.lineage.python.expressions import Expressions
+from lhp.lineage.python.spark import Call
+from lhp.lineage.python.values import (
     Class,
     Either,
     Frame,
@@ -28,6 +27,7 @@ from lhp.lineage.values import (
     Super,
     Value,
     either,
+    is_known,
     is_plain,
     items_of,
     options,
@@ -40,15 +40,6 @@ _HARMLESS = frozenset((*sys.stdlib_module_names, *dir(builtins), "pyspark", "del
 
 
 class Calls(Expressions):
-    def __init__(self, texts: Mapping[str, str], ledger: Ledger, with_qualifiers: bool) -> None:
-        super().__init__(texts, ledger, with_qualifiers)
-        self.stack: list[tuple[Function, Call]] = []
-        self.called: set[tuple[Function, Class | None]] = set()
-        self.escaped: dict[Later, None] = {}
-        """What code that we do not see may call."""
-        self.instances: list[Instance] = []
-        self.imported: set[str] = set()
-
     def attribute(self, owner: Value, name: str, node: ast.expr, frame: Frame) -> Value:
         match owner:
             case Opaque():
@@ -193,26 +184,35 @@ class Calls(Expressions):
         path, args = callee.path, call.args
         if not callee.role and (result := self.standard(path, call, frame)) is not NotImplemented:
             return result
-        name = path.rpartition(".")[2]
-        runs = args[0] if args and _is_callable(args[0]) else None
-        if runs is not None and name == "map":
-            rows = library.FUNCTIONS["zip"](*args[1:])
-            with self.maybe():
-                calls = [replace(call, args=row.values, kwargs={}) for row in rows.values]
-                return Items([self.call(runs, each, frame) for each in calls], rows.exact)
-        if runs is not None and name in ("transform", "pipe", "submit"):
-            frames = [] if name == "submit" else [Opaque("df")]
-            result = self.call(runs, replace(call, args=frames + args[1:]), frame)
-            return Opaque() if name == "submit" else result
-        if runs is not None and name == "foreachBatch":
-            self.escaped |= {Later(each, keeps_defaults=True): None for each in options(runs)}
-            return callee.owner
+        is_given_code = args and _is_callable(args[0])
+        if is_given_code and (result := self.callback(callee, call, frame)) is not NotImplemented:
+            return result
         if "target" in call.kwargs and isinstance(given := call.kwargs.get("args"), Items):
             self.call(call.kwargs["target"], replace(call, args=given.values, kwargs={}), frame)
             return Opaque()
         root = path.partition(".")[0]
         self.escape([*args, *call.kwargs.values()], root in self.imported - _HARMLESS)
         return self.spark.call(callee, call)
+
+    def callback(self, callee: Opaque, call: Call, frame: Frame) -> Value:
+        """Methods that call their first argument, in a way that we know."""
+        function, *args = call.args
+        match callee.path.rpartition(".")[2]:
+            case "map":
+                rows = library.FUNCTIONS["zip"](*args)
+                calls = [replace(call, args=row.values, kwargs={}) for row in rows.values]
+                with self.maybe():
+                    return Items([self.call(function, each, frame) for each in calls], rows.exact)
+            case "transform" | "pipe":
+                return self.call(function, replace(call, args=[Opaque("df"), *args]), frame)
+            case "submit":
+                self.call(function, replace(call, args=args), frame)
+                return Opaque()
+            case "foreachBatch":
+                for each in options(function):
+                    self.escaped[Later(each, keeps_defaults=True)] = None
+                return callee.owner
+        return NotImplemented
 
     def standard(self, path: str, call: Call, frame: Frame) -> Value:
         args, kwargs = call.args, call.kwargs
@@ -246,11 +246,8 @@ class Calls(Expressions):
             case "getattr", [owner, *_]:
                 self.escape([owner])
             case "setattr", [Instance() as owner, name, value]:
-                changed = (
-                    [name]
-                    if isinstance(name, str) and "${" not in name
-                    else [*owner.kind.members(), *owner.attributes]
-                )
+                is_named = isinstance(name, str) and is_known(name)
+                changed = [name] if is_named else [*owner.kind.members(), *owner.attributes]
                 owner.attributes |= dict.fromkeys(changed, Opaque())
             case "globals" | "locals" | "vars", []:
                 variables = (frame.top if path == "globals" else frame).variables
@@ -320,15 +317,11 @@ def _is_callable(value: Value) -> bool:
 
 def _is_instance(value: Value, kinds: Value) -> Value:
     asked = {getattr(kind, "path", "") for kind in getattr(kinds, "values", [kinds])}
-    own = (
-        {"str"}
-        if isinstance(value, str)
-        else {"dict"}
-        if isinstance(value, Pairs)
-        else {"list", "tuple", "set"}
-    )
     if not asked <= {"str", "dict", "list", "tuple", "set", "int", "float", "bool"}:
         return Opaque()
-    if isinstance(value, Items) and asked & own and not {"list", "tuple"} <= asked:
-        return Opaque()
-    return bool(asked & own)
+    if not isinstance(value, Items):
+        return ("str" if isinstance(value, str) else "dict") in asked
+    # Lists, tuples and sets are all one to us.
+    if not asked & {"list", "tuple", "set"}:
+        return False
+    return True if {"list", "tuple"} <= asked else Opaque()

@@ -6,7 +6,7 @@ import ast
 import operator
 from collections.abc import Callable
 
-from lhp.lineage.values import (
+from lhp.lineage.python.values import (
     Items,
     Opaque,
     Pairs,
@@ -35,7 +35,7 @@ def attempt(function: Callable[..., Value], *args: Value) -> Value:
 
 
 def item(container: Value, key: Value, default: Value = _RAISES) -> Value:
-    if isinstance(container, Pairs):
+    if isinstance(container, Pairs) and not isinstance(key, slice):
         entries, key = container.entries, key_of(key)
         found = [v for k, v in entries.items() if not is_key(k)]
         if key in entries:

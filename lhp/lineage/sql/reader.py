@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqlglot import exp
 from sqlglot.tokenizer_core import Token
 
-from lhp.lineage import sql_dialect
 from lhp.lineage.findings import Doubt, Reference
 from lhp.lineage.ledger import HOLE, Ledger, Use, use_of
-from lhp.lineage.sql_parse import parse_around_values
+from lhp.lineage.sql import dialect
+from lhp.lineage.sql.parse import parse_around_values
+from lhp.lineage.sql.tree import read_tree
 from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, is_value
-from lhp.lineage.sql_tree import read_tree
 
 
 @dataclass(slots=True)
@@ -31,7 +32,7 @@ class Reader:
         text: str,
         ledger: Ledger,
         place: Place,
-        arguments: sql_dialect.Arguments,
+        arguments: dialect.Arguments,
         with_qualifiers: bool,
     ) -> None:
         self.text, self.ledger, self.place = text, ledger, place
@@ -39,7 +40,7 @@ class Reader:
         self.uses: list[Use] = []
         self.ctes: set[str] = set()
         """Those before an INSERT or a MERGE, which all its queries see."""
-        self.is_plain = not sql_dialect.may_be_misread(text)
+        self.is_plain = not dialect.may_be_misread(text)
 
     def doubt(self, fault: Unreadable) -> None:
         place, expression = self.place, fault.expression
@@ -59,27 +60,23 @@ class Reader:
         if self.ledger.add(reference, place.expression or _shown(use.name)):
             self.uses.append(use)
 
-    def found(self, result: tuple[list[Use], bool]) -> None:
-        self.ledger.streams |= result[1]
-        for use in result[0]:
+    def tables_in(self, tree: exp.Expr) -> None:
+        uses, streams = read_tree(tree, self.ctes, self.with_qualifiers)
+        self.ledger.streams |= streams
+        for use in uses:
             self.note(use)
 
     def query(self, tokens: list[Token]) -> None:
-        tree = parse_around_values(sql_dialect.lowered(tokens, self.text), self.text)
-        self.found(read_tree(tree, self.ctes, self.with_qualifiers))
+        self.tables_in(parse_around_values(dialect.lowered(tokens, self.text), self.text))
 
     def subqueries(self, tokens: list[Token]) -> None:
         """Reads the queries in a stretch of which nothing else matters."""
         cursor = Cursor(tokens)
         while cursor:
-            index = cursor.index
-            if (
-                cursor.peek() == "("
-                and cursor.peek(1) != "VALUES"
-                and cursor.starts_query(index + 1)
-            ):
+            index, word = cursor.index, cursor.peek()
+            if word == "(" and cursor.peek(1) != "VALUES" and cursor.starts_query(index + 1):
                 self.query(cursor.until(cursor.closers[index] + 1))
-            elif cursor.peek() in ("SELECT", "WITH") and cursor.starts_query(index):
+            elif word in ("SELECT", "WITH") and cursor.starts_query(index):
                 self.query(cursor.rest())
             else:
                 cursor.index += 1

@@ -6,6 +6,7 @@ and its parser. Only the tables matter: a rewritten query need not give the same
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 
 from sqlglot.tokenizer_core import Token, TokenType
@@ -25,24 +26,20 @@ _BEFORE_OPERAND = (*_BEFORE_COLUMN, "DISTINCT", "WHERE", "ON", "AND", "OR", "WHE
 # To sqlglot these open a clause or are operators. To Spark they are also columns or functions.
 _ALSO_NAMES = ("WINDOW", "OFFSET", "LOCK", "GLOB", "XOR", "NOTNULL", "RETURNING", "ROLLBACK")
 _MISREAD = (
-    "IDENTIFIER",
-    "TABLE",
-    "APPLY",
-    "INTO",
-    "|>",
-    "LIVE",
-    "SNAPSHOT",
-    "DESCRIBE",
-    "NOLOCK",
-    "{",
-    "$",
+    *("IDENTIFIER", "TABLE", "TABLE_CHANGES", "APPLY", "INTO"),
+    *("LIVE", "SNAPSHOT", "DESCRIBE", "NOLOCK"),
 )
 
 
 def may_be_misread(text: str) -> bool:
     """Whether sqlglot might parse the text as it is, and yet get its tables wrong."""
     upper = text.upper()
-    return any(word in upper for word in _MISREAD) or ("STREAM" in upper and "WITH" in upper)
+
+    def has(word: str) -> bool:
+        return word in upper and re.search(rf"{word}\b(?<![A-Z_]{word})", upper) is not None
+
+    has_sign = any(sign in text for sign in ("|>", "{", "$"))
+    return has_sign or any(map(has, _MISREAD)) or (has("STREAM") and has("WITH"))
 
 
 def resolve_names(tokens: list[Token], text: str, arguments: Arguments) -> list[Token]:

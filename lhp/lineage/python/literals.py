@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from lhp.lineage.ledger import Span
-from lhp.lineage.values import Source, sources_of
+from lhp.lineage.python.values import Source, sources_of
 
 _WORD = re.compile(r"`?\w+")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")

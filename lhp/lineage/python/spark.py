@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from lhp import names
 from lhp.lineage.findings import Doubt, Reference
 from lhp.lineage.ledger import FRAME, Ledger, Span, Use, excerpt, use_of
-from lhp.lineage.literals import Literals
-from lhp.lineage.strings import formatted
-from lhp.lineage.values import (
+from lhp.lineage.python.literals import Literals
+from lhp.lineage.python.strings import formatted
+from lhp.lineage.python.values import (
     Items,
     Opaque,
     Pairs,
@@ -38,6 +38,7 @@ _PREDEFINED = re.compile(r"(databricks\.sdk\.runtime\.)?(table|sql)")
 _READING_HELPER = re.compile(r"(read|load|get)(_\w+)?")
 _FEATURE_CLIENTS = ("FeatureEngineeringClient", "FeatureStoreClient")
 _DOTTED_NAME = re.compile(r"([\w`]|\$\{[^{}]*\})+(\.([\w`]|\$\{[^{}]*\})+){1,2}")
+_SUBQUERY = re.compile(r"(?i)\(\s*(select|with|from|table)\s")
 _PIPELINES = re.compile(r"(dlt|dp|(pyspark|databricks)\.(pipelines|dlt))\.(\w+)")
 _ROLES = {"read": "reader", "readStream": "stream", "write": "writer", "writeStream": "writer"}
 _TABLE_FORMATS = ("delta", "iceberg", "hive", "unity_catalog")
@@ -134,10 +135,10 @@ class Spark:
         elif owner.role == "delta":
             return self._delta(owner, name) or result
         elif owner.role == "catalog":
-            if name in ("tableExists", "getTable", "listColumns", "createTable"):
-                self._catalog(name, first, call)
+            self._catalog(name, first, call)
         elif name == "forName" and (len(call.args) == 2 or "DeltaTable" in callee.path):
-            return replace(result, role="delta", detail=self._handle(call))
+            found = self.table(call.argument(1, *_NAME_KEYWORDS), call)
+            return replace(result, role="delta", detail=tuple(found))
         elif owner.path.endswith("DeltaTable") and name.startswith(("create", "replace")):
             return replace(result, role="builder")
         elif name in ("table", "sql") or callee.path == "pyspark.pandas.read_table":
@@ -174,13 +175,19 @@ class Spark:
     def _subqueries(self, call: Call) -> None:
         for argument in (*call.args, *call.kwargs.values()):
             for text in options(argument):
-                if isinstance(text, str) and re.search(r"(?i)\(\s*(select|with)\s", text):
+                if isinstance(text, str) and _SUBQUERY.search(text):
                     self.sql(concatenated(("SELECT ", text)), replace(call, args=[], kwargs={}))
 
-    def _catalog(self, method: str, table: Value, call: Call) -> None:
-        if method != "createTable" and (schema := call.argument(1, "dbName")) is not None:
-            table = spread(lambda *parts: ".".join(map(as_text, parts)), schema, table)
-        self.table(table, call, written=method == "createTable")
+    def _catalog(self, method: str, first: Value, call: Call) -> None:
+        if method in ("setCurrentCatalog", "setCurrentDatabase"):
+            name = as_text(call.argument(0, "catalogName", "dbName"))
+            (self.ledger.use_catalog if "Catalog" in method else self.ledger.use_schema)(name)
+        elif method == "createTable":
+            self.table(first, call, written=True)
+        elif method in ("tableExists", "getTable", "listColumns"):
+            if (schema := call.argument(1, "dbName")) is not None:
+                first = spread(lambda *parts: ".".join(map(as_text, parts)), schema, first)
+            self.table(first, call)
 
     def _reader(self, reader: Opaque, method: str, first: Value, call: Call) -> Opaque | None:
         streaming = reader.role == "stream"
@@ -197,9 +204,6 @@ class Spark:
                 if not re.search("[/:]", bare) and ("." in bare or source != "delta"):
                     self.table(value, call, streaming=streaming)
         return None
-
-    def _handle(self, call: Call) -> tuple[Reference, ...]:
-        return tuple(self.table(call.argument(1, *_NAME_KEYWORDS), call))
 
     def _delta(self, handle: Opaque, method: str) -> Opaque | None:
         """A `DeltaTable` counts as read, unless the code only changes it."""
@@ -229,19 +233,17 @@ class Spark:
     ) -> list[Reference]:
         found = []
         # The code would stop at None or at an empty name.
-        for option in options(value):
-            if text := "" if option is None else as_text(option):
-                use = _use(text)
-                if use is not None:
-                    reference = Reference(use.name, call.line, streaming, written, call.module)
-                    if self.ledger.add(reference, self.expression(call)):
-                        self.mentions.append(Mention(use, text, call))
-                        found.append(reference)
+        for text in (as_text(option) for option in options(value) if option not in (None, "")):
+            if use := _use(text):
+                reference = Reference(use.name, call.line, streaming, written, call.module)
+                if self.ledger.add(reference, self.expression(call)):
+                    self.mentions.append(Mention(use, text, call))
+                    found.append(reference)
         return found
 
     def sql(self, value: Value, call: Call) -> None:
-        from lhp.lineage.sql import read_sql
-        from lhp.lineage.sql_reader import Place
+        from lhp.lineage.sql.reader import Place
+        from lhp.lineage.sql.statements import read_sql
 
         frames = {
             key: f"'{field}'" if isinstance(field, str) and "'" not in field else FRAME

@@ -1,7 +1,4 @@
-"""The state of a run over Python code in which values may be unknown.
-
-Its three layers are expressions, calls and statements.
-"""
+"""The state of a run over Python code in which values may be unknown."""
 
 from __future__ import annotations
 
@@ -11,9 +8,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from lhp.lineage.ledger import Ledger
-from lhp.lineage.literals import Literals
-from lhp.lineage.spark import Call, Spark
-from lhp.lineage.values import Frame, Function, Instance, Items, Pairs, Value, either, options
+from lhp.lineage.python.literals import Literals
+from lhp.lineage.python.spark import Call, Spark
+from lhp.lineage.python.values import (
+    Class,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    Later,
+    Pairs,
+    Value,
+    either,
+    options,
+)
 
 MAX_STEPS = 400_000
 
@@ -41,6 +49,13 @@ class Machine(ABC):
         self.seen_skipped: set[ast.AST] = set()
         self.compared: set[str] = set()
         """Strings that the code compares or looks up, so that their spelling matters."""
+        self.stack: list[tuple[Function, Call]] = []
+        self.defined: list[Function | Class] = []
+        self.called: set[tuple[Function, Class | None]] = set()
+        self.escaped: dict[Later, None] = {}
+        """What code that we do not see may call."""
+        self.instances: list[Instance] = []
+        self.imported: set[str] = set()
 
     def step(self, cost: int = 1) -> None:
         self.steps += cost
