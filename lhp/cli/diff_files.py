@@ -47,5 +47,5 @@ def _lines(root: Path, plan: Plan, path: str) -> list[str]:
         return []
     file = root / path
     old = file.read_bytes().decode(errors="replace") if file.exists() else ""
-    lines = ([*text.removesuffix("\n").split("\n")] if text else [] for text in (old, new))
-    return list(unified_diff(next(lines), next(lines), f"a/{path}", f"b/{path}", lineterm=""))
+    before, after = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
+    return list(unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm=""))

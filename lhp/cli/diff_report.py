@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 
 import click
@@ -42,12 +43,13 @@ def _groups(changes: Sequence[Change]) -> list[list[Change]]:
 
 
 def _as_text(report: Report, limit: int | None) -> Iterator[str]:
+    quote = cache(printable)  # the same tables are downstream of many changes
     for group in _groups(report.changes):
         summary, effect = group[0].summary, group[0].effect
         label = effect.risk.label if effect.certain else f"{effect.risk.label} (cannot be judged)"
         title = click.style(label, fg=_COLOURS[effect.risk], bold=True)
         yield f"{title}: {click.style(printable(summary), bold=True)}"
-        yield from (f"  {line}" for line in _listed(group, report.ref, limit, printable, ""))
+        yield from (f"  {line}" for line in _listed(group, report.ref, limit, quote, ""))
         if effect.outcome:
             yield f"  {click.style('effect', fg='cyan')}: {printable(effect.outcome)}"
         if effect.advice:
@@ -93,9 +95,8 @@ def _about(change: Change, ref: str, limit: int | None, quote: Quote) -> list[st
         lines.append(f"{where}: {label}" if label else f"at {where}")
     if shown := change.downstream[:limit]:
         more = len(change.downstream) - len(shown)
-        lines.append(
-            f"downstream: {', '.join(map(quote, shown))}" + f" and {more:,} more" * bool(more)
-        )
+        rest = f" and {more:,} more" if more else ""
+        lines.append(f"downstream: {', '.join(map(quote, shown))}{rest}")
     return lines
 
 

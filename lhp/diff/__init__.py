@@ -81,7 +81,7 @@ def _identity(action: Action) -> tuple[str, str, str]:
 
 def _writers(report: Report, side: Side) -> Iterator[int]:
     tables = {(c.new_pipeline or c.pipeline, c.new_table or c.table) for c in report.changes}
-    whole = {c.pipeline for c in report.changes if not c.table and c.effect is not effects.HARMLESS}
+    whole = {c.pipeline for c in report.changes if not c.table and c.effect != effects.HARMLESS}
     for dataset in side.datasets.values():
         if (dataset.pipeline, side.label(dataset)) in tables or dataset.pipeline in whole:
             yield from dataset.writers

@@ -107,20 +107,17 @@ class Blame:
         while outermost.via:
             outermost = outermost.via
         # Monitoring's actions, and those of a table config, are written in the main file.
-        if (
-            outermost.file != self.new.result.project.origin.file
-            and outermost.file not in self._sites
-        ):
-            self._sites[outermost.file] = {s.origin: s for s in self._expand(outermost.file)}
-        return self._sites.get(outermost.file, {}).get(origin)
+        file = outermost.file
+        if file != self.new.result.project.origin.file and file not in self._sites:
+            self._sites[file] = {site.origin: site for site in self._expand(file)}
+        return self._sites.get(file, {}).get(origin)
 
     def _expand(self, file: str) -> Iterator[Site]:
         context = self.new.result.context
         for index, document in enumerate(context.project.files.documents(file)):
-            origin = Origin(file, index)
-            for entry in (
-                flowgroups.entries(document, origin, self._library, []) if document else ()
-            ):
+            if not document:
+                continue
+            for entry in flowgroups.entries(document, Origin(file, index), self._library, []):
                 draft = flowgroups.open_draft(entry, context.tokens, [])
                 flowgroups.add_actions(draft, self._library, [])
                 yield draft.site

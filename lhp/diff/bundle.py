@@ -15,8 +15,7 @@ from lhp.diff.trace import Detail, digest
 from lhp.model import KeyPath, Origin
 from lhp.project.layout import glob_pattern
 from lhp.project.resources import GENERATED_RESOURCES, own_resources, pipeline_key
-from lhp.project.schemas import merged
-from lhp.project.site import dig
+from lhp.project.site import dig, merged
 
 _VARIABLE = re.compile(r"\$\{var\.([\w-]+)[^{}]*\}")
 # A deploy finds what it made before by these.

@@ -125,7 +125,8 @@ OTHER_DEPLOYMENT = Effect(
     Risk.DESTRUCTIVE,
     "The deploy may not find what it made before. It then creates new pipelines, which have no"
     " checkpoints and do not own the tables.",
-    "Keep the value, or first bind each pipeline with `databricks bundle deployment bind`.",
+    "Keep the value. Within one workspace, you can instead adopt each pipeline before the deploy:"
+    " `databricks bundle deployment bind <key> <pipeline id>`.",
     certain=False,
 )
 PIPELINES_LEFT_OUT = Effect(

@@ -146,10 +146,10 @@ class Versions:
             )
         old_name, new_name = (flow.name or self.after.name for flow in (before, after))
         summary = f"the flow '{old_name}' is renamed to '{new_name}'"
-        key = (
-            "flow_name" if "flow_name" in now.spec else "name" if was.name != now.name else "source"
+        key = "name" if was.name != now.name else "source"
+        places = self.blame.places(
+            now.origin.at("flow_name" if "flow_name" in now.spec else key), self.new
         )
-        places = self.blame.places(now.origin.at(key), self.new)
         return Finding(summary, effects.FLOW_RENAMED.filled(keep=keep), places)
 
     def _same_flow(self, before: Flow, after: Flow) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -40,14 +41,19 @@ def _is_prose(node: ast.stmt) -> bool:
 
 def _reachable(body: list[ast.stmt], entry: str) -> list[ast.stmt]:
     """One module often holds the functions of many actions."""
-    idle = [node for node in body if isinstance(node, _DEFINITIONS) and not node.decorator_list]
-    used = [node for node in body if node not in idle or getattr(node, "name", "") == entry]
+    idle: dict[object, list[ast.stmt]] = defaultdict(list)
+    used = []
+    for node in body:
+        if isinstance(node, _DEFINITIONS) and not node.decorator_list and node.name != entry:
+            idle[node.name].append(node)
+        else:
+            used.append(node)
     for statement in used:
         named = {getattr(n, "id", None) or getattr(n, "attr", None) for n in ast.walk(statement)}
         if named & _REFLECTION:
             return body
-        used += [node for node in idle if node.name in named and node not in used]
-    return [node for node in body if node in used]
+        used += [node for name in named for node in idle.pop(name, ())]
+    return sorted(used, key=lambda node: (node.lineno, node.col_offset))
 
 
 def with_imports(text: str, entry: str | None, modules: Iterable[Module]) -> str:

@@ -141,7 +141,10 @@ class _Scope:
             return scope._select(node)
         if isinstance(node, exp.Subquery):
             return scope._relation(node, False)[1]
-        left, right = scope.query(node.this), scope.query(node.expression)
+        return scope._set_operation(node)
+
+    def _set_operation(self, node: exp.SetOperation) -> Trace:
+        left, right = self.query(node.this), self.query(node.expression)
         pairs = zip(left.columns.values(), right.columns.values(), strict=False)
         merged = [
             Column(digest(a, b), a.type if a.type == b.type else digest(a.type, b.type))

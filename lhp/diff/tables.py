@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import pickle
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lhp.compile.workers import spread
 from lhp.diff import effects
 from lhp.diff.blame import Blame
 from lhp.diff.changes import Change, Place
@@ -50,19 +52,23 @@ class Tables:
         return {was: now for (was, now), _ in ranked if was not in new and now not in old}
 
     def changes(self) -> Iterator[Change]:
-        for before, after in self.pairs:
-            if finding := self._other_identity(before, after):
-                yield self._change(finding, before, after)
-            else:
-                # Several flows may run through one view, whose change is then still one change.
-                for finding in dict.fromkeys(Versions(self.blame, before, after).findings()):
-                    yield self._change(finding, before, after)
+        # A token can change every table, and to place each change its file is read again.
+        numbers = [str(number) for number in range(len(self.pairs))]
+        for found in spread(self._pickled, numbers, self.new.result.options.max_workers):
+            yield from pickle.loads(found)
         for dataset in self.removed:
             yield self._change(self._removal(dataset), dataset, None)
         for dataset in self.added:
             places = self.blame.places(self.new.creator(dataset).origin, self.new)
             finding = Finding(f"the {_noun(dataset)} is added", effects.HARMLESS, places)
             yield self._change(finding, None, dataset)
+
+    def _pickled(self, number: str) -> bytes:
+        before, after = self.pairs[int(number)]
+        other = self._other_identity(before, after)
+        # Several flows may run through one view, whose change is then still one change.
+        found = [other] if other else dict.fromkeys(Versions(self.blame, before, after).findings())
+        return pickle.dumps([self._change(finding, before, after) for finding in found])
 
     def _change(self, finding: Finding, before: Dataset | None, after: Dataset | None) -> Change:
         sides = [(s, d) for s, d in ((self.old, before), (self.new, after)) if d]
@@ -94,9 +100,8 @@ class Tables:
     def _with_its_pipeline(self, dataset: Dataset, places: tuple[Place, ...]) -> Finding:
         name = dataset.pipeline
         successor = self.renamed_pipelines.get(name)
-        summary = f"the pipeline '{name}' is " + (
-            f"renamed to '{successor}'" if successor else "removed"
-        )
+        fate = f"renamed to '{successor}'" if successor else "removed"
+        summary = f"the pipeline '{name}' is {fate}"
         return Finding(summary, _unless_rebuilt(dataset, deletion(self.old, name)), places)
 
     def _other_identity(self, before: Dataset, after: Dataset) -> Finding | None:
@@ -111,12 +116,7 @@ class Tables:
             if before.key != after.key:
                 effect = effects.TABLE_RENAMED.filled(fate=self._fate(before))
         elif before.name != after.name:
-            key = "sink_name" if before.kind == SINK else "table"
-            summary, places = f"the {noun} is renamed to {after.name}", self.blame.of(was, now, key)
-            if was.output and now.output and was.output.table == now.output.table != "":
-                old, new = (s.result.settings.site(after.pipeline) for s in (self.old, self.new))
-                key = "catalog" if old.data.get("catalog") != new.data.get("catalog") else "schema"
-                places = self.blame.places(new.at(key), self.new)
+            summary, places = f"the {noun} is renamed to {after.name}", self._naming(before, after)
             effect = effects.TABLE_RENAMED.filled(fate=self._fate(before))
         elif noun != _noun(after):
             key = "type" if before.kind != after.kind else "private"
@@ -131,6 +131,15 @@ class Tables:
             effect = effect.filled(name=before.name, pipeline=before.pipeline)
         effect = effect if before.kind != after.kind else _unless_rebuilt(before, effect)
         return Finding(summary, effect, places)
+
+    def _naming(self, before: Dataset, after: Dataset) -> tuple[Place, ...]:
+        """Where the new name is written: in the action, or in the pipeline's defaults."""
+        was, now = self.old.creator(before), self.new.creator(after)
+        if not (was.output and now.output and was.output.table == now.output.table != ""):
+            return self.blame.of(was, now, "sink_name" if before.kind == SINK else "table")
+        old, new = (side.result.settings.site(after.pipeline) for side in (self.old, self.new))
+        key = "catalog" if old.data.get("catalog") != new.data.get("catalog") else "schema"
+        return self.blame.places(new.at(key), self.new)
 
     def _fate(self, dataset: Dataset) -> str:
         settings = self.new.bundle.settings(dataset.pipeline)

@@ -11,10 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lhp.codes import diff as codes
-from lhp.compile import event_logs, monitoring, outputs, run_passes
+from lhp.compile import outputs, run_passes
 from lhp.compile.result import Compilation, Options, Progress
 from lhp.compile.tables import analyse_tables
-from lhp.diagnostics import Problem, collecting
+from lhp.diagnostics import Problem
 from lhp.diff.git import Commit
 from lhp.expand.tokens import Tokens
 from lhp.graph.link import Graph
@@ -47,18 +47,11 @@ class Subject:
 
 def _add_monitoring(result: Compilation) -> None:
     """Its pipeline is in the plan alone, but a change can destroy its views like any others."""
-    claimed = result.pipeline_names - result.incomplete - {f.pipeline for f in result.flowgroups}
-    if not claimed:
-        return
-    result.pipeline_names.difference_update(claimed)  # loading it claims the name again
-    with collecting(result.found):
-        shared = event_logs.project_settings(result)
-        monitor = monitoring.load(result, shared, event_logs.of_pipelines(result, shared))
-        if monitor and (flowgroups := monitoring.flowgroups(result, monitor)):
-            result.pipelines[monitor.pipeline] = flowgroups
-            result.flowgroups += flowgroups
-            actions = [action for flowgroup in result.flowgroups for action in flowgroup.actions]
-            result.graph = Graph(actions, result.namespaces())
+    if result.monitoring:
+        result.pipelines[result.monitoring[0].pipeline] = result.monitoring
+        result.flowgroups += result.monitoring
+        actions = [action for flowgroup in result.flowgroups for action in flowgroup.actions]
+        result.graph = Graph(actions, result.namespaces())
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 
 from lhp.codes import tables as codes
 from lhp.diagnostics import Problem, suggest
@@ -63,6 +63,7 @@ class _Matcher:
         self.graph, self.nodes, self.changed = graph, nodes, changed
         self.parents = parents_of(nodes)
         self.asked_for_changes = False
+        self.labels = cache(self._labels)
 
     @cached_property
     def children(self) -> dict[str, list[str]]:
@@ -138,7 +139,7 @@ class _Matcher:
         shown = f"{method}:{value}" if method else value
         raise Problem(codes.NO_MATCH(None, selector=shown, suggestion=hint))
 
-    def labels(self, way: str) -> dict[str, list[str]]:
+    def _labels(self, way: str) -> dict[str, list[str]]:
         """The nodes that each label of one sort stands for."""
         labels: dict[str, list[str]] = {}
         for name, node in self.nodes.items():

@@ -80,7 +80,7 @@ def test_use_gives_an_edge_outside_the_schema_of_the_pipeline():
     output = Output("streaming_table", "a", "main.sales.a")
     actions = [
         Action("one", "f", "w", "write/streaming_table", Origin("f"), output),
-        Action("two", "g", "r", "load/sql", Origin("g"), reads=reads),
+        Action("two", "g", "r", "load/sql", Origin("g"), None, reads=reads),
     ]
     assert Graph(actions, {"two": ("main", "gold")}).pipelines["two"] == {"one"}
 
