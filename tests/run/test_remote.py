@@ -45,6 +45,7 @@ def server(tmp_path_factory, engines):
     env |= {"SPARK_HOME": home, "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     with serving(command, folder / "log", lambda: listens(port), cwd=folder, env=env):
         spark = SparkSession(url := f"sc://127.0.0.1:{port}")
+        spark.client.set_retry_policies([])  # or a server that is gone holds up the tests
         spark.sql("CREATE DATABASE theirs")
         spark.sql("CREATE TABLE theirs.items USING parquet AS SELECT 'a' AS item, 5 AS price")
         yield spark, url
