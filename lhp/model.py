@@ -94,6 +94,10 @@ class Action(Record, frozen=True):
     spec: dict[str, Any] = {}
     """The expanded settings, with files read in. Filled only under `Options.details`."""
 
+    @property
+    def is_test(self) -> bool:
+        return self.kind.startswith("test/")
+
     def origin_of(self, read: Read) -> Origin:
         if read.file:
             return Origin(read.file, line=read.line, via=self.origin.at(*read.key))

@@ -1,10 +1,18 @@
-"""Dotted table names: splitting, quoting and comparing them."""
+"""Names: splitting, quoting and comparing those of tables, and the fixed ones of packages."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+
+# Beside a pipeline's generated code, these hold the copies of users' Python.
+MODULES_PACKAGE = "custom_python_functions"
+PROVIDERS_PACKAGE = "test_reporting_providers"
+
+TOKEN = re.compile(r"\$\{[^{}]*\}")
+ILLEGAL_PART = re.compile(r"[./ \x00-\x1f\x7f]|^$|^.{256}")
+"""What Unity Catalog refuses as one part of a name."""
 
 # A token's braces may hold dots, as in ${var.catalog}.
 _PART = re.compile(r"((?:`(?:[^`]|``)*`|\$\{[^{}]*\}|[^.])*)\.")

@@ -2,6 +2,7 @@ description: A list of expectations.
 type: array
 items:
   type: object
+  x-refuses: &slips {on_violation: In a file of expectations it is called `action`.}
   x-one-of: [[expression, constraint]]
   x-exclusive: [[action, failureAction, type]]
   properties:
@@ -18,6 +19,7 @@ $defs:
   rule:
     description: What a file gives under each condition, where conditions are its keys.
     type: object
+    x-refuses: *slips
     properties:
       name: {$ref: common#text}
       description: {$ref: common#text}

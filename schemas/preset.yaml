@@ -1,6 +1,10 @@
 description: Default values for actions.
 type: object
 required: [name]
+x-refuses:
+  load_actions: &under It belongs under `defaults`.
+  transform_actions: *under
+  write_actions: *under
 properties:
   name: {$ref: common#name, description: The name that flowgroups list under `presets`.}
   version: {type: string}

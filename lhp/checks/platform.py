@@ -24,6 +24,7 @@ _PIPELINE_CHOICES = {
     ("edition",): ("CORE", "PRO", "ADVANCED"),
     ("permissions", "level"): ("CAN_MANAGE", "IS_OWNER", "CAN_RUN", "CAN_VIEW"),
 }
+_EXCLUDED_BY = {"target": "schema", "storage": "catalog"}
 _JOB_CHOICES = {
     ("performance_target",): ("STANDARD", "PERFORMANCE_OPTIMIZED"),
     ("schedule", "pause_status"): ("PAUSED", "UNPAUSED"),
@@ -61,6 +62,7 @@ def unused_settings(settings: Settings, what: str, known: Collection[str]) -> It
 
 def pipeline(name: str, site: Site, flowgroups: Sequence[Flowgroup]) -> Iterator[Diagnostic]:
     yield from _settings(f"the pipeline '{name}'", site, _PIPELINE_CHOICES)
+    yield from _refused_keys(site)
     settings, origin = site.data, flowgroups[0].origin.at("pipeline")
     actions = [action for flowgroup in flowgroups for action in flowgroup.actions]
     outputs = [action.output for action in actions if action.output]
@@ -81,13 +83,28 @@ def pipeline(name: str, site: Site, flowgroups: Sequence[Flowgroup]) -> Iterator
             )
             yield site.diagnose(codes.REFUSED_SETTING, "clusters", reason=reason, advice=advice)
     elif edition in ("CORE", "PRO") and any(
-        a.kind.startswith(("test/", "transform/data_q")) for a in actions
+        a.is_test or a.kind == "transform/data_quality" for a in actions
     ):
         reason = f"the pipeline '{name}' has expectations, which need the edition ADVANCED"
         yield site.diagnose(codes.REFUSED_SETTING, "edition", reason=reason, advice="")
     elif edition == "CORE" and any(output.mode.endswith("cdc") for output in outputs):
         reason = f"the pipeline '{name}' has CDC, which needs the edition PRO or ADVANCED"
         yield site.diagnose(codes.REFUSED_SETTING, "edition", reason=reason, advice="")
+
+
+def _refused_keys(site: Site) -> Iterator[Diagnostic]:
+    """Those that cannot stand beside the keys that lhp writes."""
+    for key, other in _EXCLUDED_BY.items():
+        if key in site.data:
+            reason = f"a pipeline cannot have both '{key}' and '{other}'"
+            yield site.diagnose(codes.REFUSED_SETTING, key, reason=reason, advice="Remove it.")
+    for index, library in enumerate(site.data.get("libraries", ())):
+        for kind in library.keys() & {"file", "notebook"}:
+            reason = f"a '{kind}' library cannot be mixed with the 'glob' of the generated code"
+            advice = "Write it as `glob: {include: PATH}`."
+            yield site.diagnose(
+                codes.REFUSED_SETTING, "libraries", index, reason=reason, advice=advice
+            )
 
 
 def job(name: str, site: Site) -> Iterator[Diagnostic]:

@@ -49,7 +49,7 @@ def _mismatch(action: Action, read: Read, producer: Action) -> Diagnostic:
         advice = "A materialized view reads batches. Load the view with `readMode: batch`."
     elif _in_sql(read):
         advice = f"Write stream({read.name})."
-    elif action.kind.startswith("test/"):
+    elif action.is_test:
         advice = "Test the table that it feeds, or set `readMode: stream` if this test takes it."
     else:
         advice = "Give both the same `readMode`."

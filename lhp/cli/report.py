@@ -16,8 +16,6 @@ from lhp.model import Diagnostic, Origin
 from lhp.project.files import Files
 from lhp.project.locate import Location, Locator
 
-FORMATS = ("text", "json", "github")
-
 _WARNINGS_PER_CODE = 5
 _SOURCE_WIDTH = 160
 

@@ -37,11 +37,9 @@ def from_root(path: str | None, root: Path, *, exists: bool = True) -> str | Non
 
 
 def _environments(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from lhp.project.layout import Project
+    from lhp.project.layout import Project, find_root
 
     with suppress(Problem):
-        from lhp.project.layout import find_root
-
         return [
             env for env in Project.load(find_root(Path.cwd())).environments if env.startswith(typed)
         ]

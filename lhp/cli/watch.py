@@ -20,6 +20,7 @@ def watch(root: Path, run: Callable[[], None], outputs: tuple[str, ...] = ()) ->
         root / folder for folder in (".lhp", ".databricks", "generated", "resources/lhp", *outputs)
     ]
     ignored = [folder for folder in ignored if folder != root]
+    style = click.get_current_context().meta.get("format", "text")
     usual = watchfiles.DefaultFilter()
 
     def is_input(change: watchfiles.Change, path: str) -> bool:
@@ -35,7 +36,7 @@ def watch(root: Path, run: Callable[[], None], outputs: tuple[str, ...] = ()) ->
                 try:
                     run()
                 except Problem as problem:
-                    report.show(problem.diagnostics, root)
+                    report.show(problem.diagnostics, root, style)
                 except click.exceptions.Exit:
                     pass
                 gc.collect()

@@ -46,13 +46,47 @@ DOTTED_IMPORT = Rule(
     "`import {name}` cannot be kept when the module is copied",
     "Write `from {name} import ...` or `import {name} as ...`.",
 )
+LOST_IMPORT = Rule(
+    "VAL-140",
+    "A module imports a file that is not deployed with it",
+    "`{statement}` will fail, since lhp copies only what lies in or under {folder}",
+    "Move the file there and import it from there, or install it as a library of the pipeline.",
+    "warning",
+)
+BAD_SIGNATURE = Rule(
+    "VAL-141",
+    "A function cannot take its arguments",
+    "'{name}' cannot take the arguments that it is called with",
+    "A load gets (spark, parameters), a transform (df, spark, parameters), a snapshot (version).",
+    "warning",
+)
+UNDEFINED_NAME = Rule(
+    "VAL-142",
+    "A metadata expression uses a name that nothing defines",
+    "nothing defines '{name}'",
+    "The expression is Python. Write F.{name}, or import the name under `additional_imports`.",
+    "warning",
+)
 IDLE_HANDLER = Rule(
     "VAL-116",
     "A batch handler does nothing",
     "this handler only defines things, so every batch would be dropped",
     "Write the body of the handler, which gets `df` and `batch_id`, or call your function.",
 )
+TOP_LEVEL_IMPORT = Rule(
+    "VAL-109",
+    "A batch handler has an import that a function cannot hold",
+    "a handler is the body of a function, where Python refuses `{statement}`",
+    "Import each name that the handler uses, and nothing from __future__.",
+)
 EMPTY_SQL = Rule("VAL-117", "A query is empty", "{path} holds no SQL")
+SEVERAL_STATEMENTS = Rule(
+    "VAL-119",
+    "A query holds several statements",
+    "a second SQL statement starts here, but Spark takes only one as a query",
+    "Keep one SELECT. Write helper views as CTEs, and names with their catalog and schema.",
+    "warning",
+)
 BATCH_FLOW = Rule(
     "VAL-118",
     "A flow into a streaming table is a batch",

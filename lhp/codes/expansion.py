@@ -32,8 +32,8 @@ NO_ENVIRONMENT = Rule(
 NO_ENVIRONMENT_BLOCK = Rule(
     "CFG-114",
     "A substitutions file is for another environment",
-    "{file} has a block '{found}', but none named '{env}'",
-    "Rename the block to '{env}'.",
+    "{file} has the key '{found}', but no block named '{env}'",
+    "Put the tokens under `{env}:`.",
 )
 BAD_SECRET = Rule(
     "CFG-008",

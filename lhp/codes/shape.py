@@ -21,6 +21,12 @@ BAD_CHOICE = Rule(
 )
 WRONG_TYPE = Rule("VAL-008", "A value has the wrong type", "'{key}' must be {wanted}, not {found}")
 BAD_VALUE = Rule("VAL-104", "A value is not allowed", "'{value}' is no valid {key}", "{advice}")
+NOT_A_LIST = Rule(
+    "VAL-108",
+    "A list lacks its brackets",
+    "'{key}' would be the one name '{value}'",
+    "Write a list: [{value}]",
+)
 ONE_OF = Rule("VAL-105", "One of several keys is needed", "one of {keys} is needed")
 CONFLICT = Rule(
     "VAL-106", "Settings contradict each other", "{first} contradicts {second}", "{advice}"

@@ -28,12 +28,7 @@ __all__ = ["Compilation", "Options", "Problem", "analyse", "compile_project", "w
 def analyse(root: Path, options: Options, progress: Progress | None = None) -> Compilation:
     """Reads, expands, links and checks a project. The result's plan is empty."""
     project = Project.load(root.absolute())
-    if options.env is None:
-        tokens: Tokens = OpenTokens(
-            [Tokens.load(project, env) for env in sorted(project.environments)]
-        )
-    else:
-        tokens = Tokens.load(project, options.env)
+    tokens = OpenTokens.of(project) if options.env is None else Tokens.load(project, options.env)
     context = Context(project, tokens, options.include_tests, options.details)
     if not options.sandbox:
         return run_passes(context, options, progress)

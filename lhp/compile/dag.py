@@ -46,16 +46,12 @@ def plan_dag(
     result.plan.files |= {f"{folder}/{name}": text for name, text in files.items()}
     if "job" in formats:
         if not include_tests and not _tests_are_deployed(result):
-            result.relink(lambda action: None if _is_test(action) else action)
+            result.relink(lambda action: None if action.is_test else action)
         _plan_jobs(result, job_name, "resources" if bundle_output else folder)
         if bundle_output:
             result.plan.sweeps.append(Sweep(GENERATED_RESOURCES, r".+\.job\.yml", depth=1))
     stages: list[list[str]] = report["execution_stages"]
     return stages
-
-
-def _is_test(action: Action) -> bool:
-    return action.kind.startswith("test/")
 
 
 def _trusting(action: Action) -> Action:
@@ -70,7 +66,7 @@ def _tests_are_deployed(result: Compilation) -> bool:
     return any(
         re.fullmatch(rf"{GENERATED_RESOURCES}/{re.escape(name)}(\.[^.]+)?\.pipeline\.yml", path)
         for name, flowgroups in result.pipelines.items()
-        if all(_is_test(action) for flowgroup in flowgroups for action in flowgroup.actions)
+        if all(action.is_test for flowgroup in flowgroups for action in flowgroup.actions)
         for path in files
     )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +13,6 @@ from lhp.diagnostics import Problem
 from lhp.model import Origin
 from lhp.project.conform import conform
 from lhp.project.site import Site
-
-_NOT_IN_NAMES = re.compile(r"[. /]")
-_BUNDLE_VALUE = re.compile(r"\$\{[^{}]*\}")
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ def of_pipelines(result: Compilation, shared: dict[str, Any] | None) -> dict[str
             reason = f"the pipelines '{owner}' and '{pipeline}' both log to {log.table}"
         elif table in result.graph.tables:
             reason = f"the pipeline '{pipeline}' logs to {log.table}, which an action writes"
-        elif _NOT_IN_NAMES.search(_BUNDLE_VALUE.sub("", log.settings["name"])):
+        elif names.ILLEGAL_PART.search(names.TOKEN.sub("x", log.settings["name"])):
             reason = f"'{log.settings['name']}' holds a dot, space or slash, so it names no table"
         else:
             continue

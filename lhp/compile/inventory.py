@@ -16,7 +16,7 @@ from lhp.expand.tokens import Tokens
 from lhp.kinds import build_action
 from lhp.kinds.build import Context, Script
 from lhp.model import Diagnostic, KeyPath, Note, Origin
-from lhp.project.site import Site, dig
+from lhp.project.site import Site, dig, leaves
 
 _ENVELOPE = ("pipeline", "flowgroup", "description", "job_name")
 
@@ -36,17 +36,9 @@ def drafts(
 ) -> Iterator[tuple[Entry, Draft]]:
     """Each flowgroup whose names can be read, without its actions."""
     for path in library.project.flowgroup_files:
-        for entry in _entries(library, path, found):
+        for entry in flowgroups.entries_in(path, library, found):
             with collecting(found):
                 yield entry, flowgroups.open_draft(entry, tokens, found)
-
-
-def _entries(library: Library, path: str, found: list[Diagnostic]) -> Iterator[Entry]:
-    with collecting(found):
-        for index, document in enumerate(library.project.files.documents(path)):
-            if document is not None:
-                with collecting(found):
-                    yield from flowgroups.entries(document, Origin(path, index), library, found)
 
 
 def expand(context: Context, name: str, pipeline: str | None = None) -> list[Expanded]:
@@ -83,23 +75,15 @@ def _expanded(context: Context, library: Library, entry: Entry, draft: Draft) ->
     provenance = Provenance(entry, draft, library, context.tokens)
     data = {key: draft.site.data[key] for key in _ENVELOPE if key in draft.site.data}
     sources: dict[KeyPath, list[Note]] = {(k,): provenance.of(draft.site, (k,)) for k in data}
-    for index, (column, origin) in enumerate(_metadata(draft).items()):
+    for index, (column, origin) in enumerate(draft.selected_metadata().items()):
         data.setdefault("operational_metadata", []).append(column)
         sources["operational_metadata", index] = provenance.at(origin)
     data["actions"] = [spec for _, spec in actions]
     for index, (site, spec) in enumerate(actions):
-        sources |= {("actions", index, *path): provenance.of(site, path) for path in _leaves(spec)}
+        sources |= {
+            ("actions", index, *path): provenance.of(site, path) for path, _ in leaves(spec)
+        }
     return Expanded(data, draft.site.origin, sources)
-
-
-def _metadata(draft: Draft) -> dict[str, Origin]:
-    columns: dict[str, Origin] = {}
-    for selection, origin in draft.metadata:
-        if selection is False:
-            columns.clear()
-        elif selection is not True:
-            columns |= dict.fromkeys(selection, origin)
-    return columns
 
 
 def _in_order(spec: Any, site: Site, path: KeyPath = ()) -> Any:
@@ -109,11 +93,3 @@ def _in_order(spec: Any, site: Site, path: KeyPath = ()) -> Any:
         return spec
     keys = sorted(written, key=lambda key: site.at(*path, key).file != site.origin.file)
     return {k: _in_order(spec[k], site, (*path, k)) for k in (*keys, *spec) if k in spec}
-
-
-def _leaves(data: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
-    if data and isinstance(data, dict | list):
-        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _leaves(item, (*path, step))
-    else:
-        yield path

@@ -30,7 +30,7 @@ from lhp.kinds.build import project_path
 from lhp.model import Diagnostic, Flowgroup, Note, Origin
 from lhp.project.conform import conform
 from lhp.project.files import YAML_SUFFIXES
-from lhp.project.resources import GENERATED_RESOURCES
+from lhp.project.resources import GENERATED_RESOURCES, pipeline_key
 from lhp.project.settings import load_settings
 from lhp.project.site import Layer, Site
 
@@ -96,7 +96,7 @@ def load(
 
 
 def _claim_name(result: Compilation, pipeline: str, origin: Origin) -> None:
-    if any(platform.usable_key(key := bundle.pipeline_key(pipeline), origin)):
+    if any(platform.usable_key(key := pipeline_key(pipeline), origin)):
         raise Problem(codes.MONITORING_KEY(origin, key=key))
     if pipeline.casefold() in map(str.casefold, result.pipeline_names):
         advice = "Give monitoring another pipeline_name."

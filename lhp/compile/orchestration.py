@@ -17,7 +17,7 @@ from lhp.graph import order
 from lhp.graph.link import Graph
 from lhp.kinds.build import Context
 from lhp.names import canonical
-from lhp.project.resources import GENERATED_RESOURCES, own_jobs
+from lhp.project.resources import GENERATED_RESOURCES, own_jobs, pipeline_key
 from lhp.project.settings import load_settings
 from lhp.project.site import TextProblem
 
@@ -25,7 +25,7 @@ from lhp.project.site import TextProblem
 def plan_job_files(result: Compilation) -> None:
     """The jobs of `generate`. One pipeline's run leaves them as they are."""
     options, env = result.options, result.options.env or ""
-    keys = set(map(bundle.pipeline_key, result.pipelines))
+    keys = set(map(pipeline_key, result.pipelines))
     theirs = own_jobs(result.project, env)
     taken = any(task.pipeline_key in keys for job in theirs for task in job.tasks)
     if options.pipeline:

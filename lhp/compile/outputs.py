@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from lhp.checks import own_jobs, pipeline_keys, platform
+from lhp.checks import own_jobs, platform
 from lhp.codes import bundle as codes
 from lhp.codes import order
 from lhp.compile import event_logs, monitoring, wheels
@@ -17,7 +17,8 @@ from lhp.diagnostics import Problem, collecting
 from lhp.emit import bundle, hooks, markers
 from lhp.emit.writer import Sweep
 from lhp.model import Flowgroup, Origin
-from lhp.project.resources import GENERATED_RESOURCES
+from lhp.names import MODULES_PACKAGE, PROVIDERS_PACKAGE
+from lhp.project.resources import GENERATED_RESOURCES, pipeline_key
 
 Pipelines = Mapping[str, Sequence[Flowgroup]]
 
@@ -38,8 +39,7 @@ def plan_outputs(result: Compilation) -> None:
     if monitor:
         monitoring.plan_notebook(result, monitor)
         if flowgroups := monitoring.flowgroups(result, monitor):
-            pipelines[monitor.pipeline] = flowgroups
-            result.plans_monitoring = True
+            pipelines[monitor.pipeline] = result.monitoring = flowgroups
         with collecting(result.found):  # it has a log only if it names one itself
             if log := event_logs.event_log(result, monitor.pipeline, None):
                 logs[monitor.pipeline] = log
@@ -106,7 +106,7 @@ def _plan_code(result: Compilation, pipelines: Pipelines, folder: str) -> dict[s
             elif options.code:
                 wheel_paths[name] = wheels.plan_wheel(result, name, files, folder)
     scope = re.escape(options.pipeline) if options.pipeline else "[^/]+"
-    packages = "(custom_python_functions|test_reporting_providers)"
+    packages = f"({MODULES_PACKAGE}|{PROVIDERS_PACKAGE})"
     result.plan.sweeps.append(
         Sweep(folder, rf"{scope}/([^/]+|{packages}/.+)\.py|_wheels/{scope}/dist/.+")
     )
@@ -136,18 +136,18 @@ def _plan_resources(
     in_bundle = "generated/${bundle.target}" if options.output is None else folder
     in_bundle = "" if in_bundle == "." else in_bundle
     for name, flowgroups in pipelines.items() if settings.complete else ():
-        site, key = settings.site(name), bundle.pipeline_key(name)
+        site, key = settings.site(name), pipeline_key(name)
         if missing := " or ".join(part for part in ("catalog", "schema") if part not in site.data):
             origin = site.origin if site.layers else Origin(result.project.bundle_file or "")
             words = {"pipeline": name, "key": missing, "file": settings.file}
             result.found.append(codes.NO_NAMESPACE(origin, (), **words))
             break
-        result.found += [*platform.pipeline(name, site, flowgroups), *pipeline_keys.check(site)]
+        result.found += platform.pipeline(name, site, flowgroups)
         log = logs[name].settings if name in logs else None
         resource = bundle.pipeline_resource(name, site.data, in_bundle, log, wheel_paths.get(name))
         files = [bundle.resource_file("pipeline", name, key, resource, env)]
         # With this, deploying a target that was never generated fails instead of deleting tables.
-        if any(not a.kind.startswith("test/") for group in flowgroups for a in group.actions):
+        if any(not a.is_test for group in flowgroups for a in group.actions):
             files.append(bundle.resource_file("pipeline", name, key, {"name": key}, ""))
         result.plan.files.update(files)
     if packaged := [name for name in pipelines if wheels.is_wheel(result, name)]:

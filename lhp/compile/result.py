@@ -72,8 +72,8 @@ class Compilation:
         self.project = context.project
         self.flowgroups = [flowgroup for unit in units for flowgroup in unit.flowgroups]
         self.plan = Plan()
-        self.plans_monitoring = False
-        """Whether the plan holds the monitoring pipeline, besides those that are chosen."""
+        self.monitoring: list[Flowgroup] = []
+        """The monitoring pipeline's flowgroups, which are in the plan but not in the graph."""
         self.needs_order = False
         """Set it where the order of the graph is acted on, so that each doubt is an error."""
         self.found: list[Diagnostic] = []

@@ -13,6 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from lhp.checks import platform, reads
+from lhp.checks import tables as table_checks
 from lhp.codes import bundle as bundle_codes
 from lhp.codes import order
 from lhp.codes import tables as codes
@@ -28,7 +29,7 @@ from lhp.graph.order import reachable
 from lhp.kinds.build import Context
 from lhp.kinds.table import TableBuild, build_table
 from lhp.model import Diagnostic, Flowgroup, Origin
-from lhp.names import canonical
+from lhp.names import TOKEN, canonical
 from lhp.project.files import Files
 from lhp.project.layout import Project
 from lhp.project.resources import GENERATED_RESOURCES, pipeline_key
@@ -111,7 +112,7 @@ def _unfilled_names(graph: Graph) -> Iterator[Diagnostic]:
     """Spark fills in `${x}` at run time, which matters if the name could then be a table's."""
     for index, read, producers in graph.links:
         if "${" in read.name and read.role == "code" and not producers:
-            parts = re.sub(r"\$\{[^{}]*\}", "*", canonical(read.name)).split(".")
+            parts = TOKEN.sub("*", canonical(read.name)).split(".")
             if fnmatch.filter(graph.tables, ".".join(["*", *parts][-2:])):
                 origin = graph.actions[index].origin_of(read)
                 yield replace(order.RUNTIME_NAME(origin, expression=read.name), hint=codes.DECLARE)
@@ -145,13 +146,13 @@ def _unlisted_parents(actual: Graph, graph: Graph) -> Iterator[Diagnostic]:
 
 
 def _add_code(result: TableCompilation, builds: list[TableBuild], actual: Graph) -> None:
-    result.found += [*reads.cycles(actual), *lakeflow.check_reads(builds, actual)]
+    result.found += [*reads.cycles(actual), *table_checks.check_reads(builds, actual)]
     bare: dict[int, dict[str, str]] = defaultdict(dict)
     for index, read, producers in actual.links:
         if producers and "." not in canonical(read.name):
             bare[index][canonical(read.name)] = actual.label(producers[0])
     for index, (build, group) in enumerate(zip(builds, result.flowgroups, strict=True)):
-        result.found += lakeflow.check(result.config, build)
+        result.found += table_checks.check(result.config, build)
         with collecting(result.found):
             place = f"{group.pipeline}/{group.name}.py"
             code = lakeflow.render(result.config, build, place, bare[index])

@@ -6,15 +6,15 @@ from functools import partial
 
 from lhp.compile import cache, workers
 from lhp.compile.result import Finding, Options, Progress, Unit
-from lhp.diagnostics import Problem, collecting, has_errors
+from lhp.diagnostics import Problem, has_errors
 from lhp.expand import flowgroups
 from lhp.expand.flowgroups import Draft, Entry
 from lhp.expand.library import Library
 from lhp.expand.tokens import OpenTokens
 from lhp.kinds import build_action
 from lhp.kinds.build import Build, Context, Script
-from lhp.model import Action, Diagnostic, Flowgroup, Origin, Output
-from lhp.project.site import dig
+from lhp.model import Action, Diagnostic, Flowgroup, Output
+from lhp.project.site import Site, dig
 
 
 def compile_all(context: Context, options: Options, progress: Progress | None) -> list[Unit]:
@@ -36,16 +36,12 @@ def compile_all(context: Context, options: Options, progress: Progress | None) -
 
 
 def compile_file(context: Context, library: Library, options: Options, path: str) -> Unit:
+    """Each flowgroup goes from an `Entry`, as written, to a complete `Draft`, to its code."""
     tokens = context.tokens
     if isinstance(tokens, OpenTokens):
         tokens.was_specific = False
-    entries: list[Entry] = []
     found: list[Diagnostic] = []
-    with collecting(found):
-        for index, document in enumerate(context.project.files.documents(path)):
-            if document is not None:
-                with collecting(found):
-                    entries += flowgroups.entries(document, Origin(path, index), library, found)
+    entries = flowgroups.entries_in(path, library, found)
     findings = [Finding("", diagnostic) for diagnostic in found]
     incomplete = {""} if has_errors(found) else set()
     compiled = []
@@ -71,14 +67,13 @@ def _hides_datasets(found: list[Diagnostic], compiled: list[Flowgroup], entry: E
     if not has_errors(found):
         return False
     built = compiled and compiled[-1].origin is entry.site.origin
-    return not built or any(
-        action.output is None and not action.kind for action in compiled[-1].actions
-    )
+    return not built or any(not (action.output or action.kind) for action in compiled[-1].actions)
 
 
 def compile_draft(
     context: Context, options: Options, draft: Draft, found: list[Diagnostic]
 ) -> Flowgroup:
+    """Builds each action by its kind, and renders the file if all are sound."""
     script = Script(context, draft, found)
     builds: list[Build] = []
     actions: list[Action] = []
@@ -89,14 +84,7 @@ def compile_draft(
                 actions.append(build.action())
         except Problem as problem:
             found += problem.diagnostics
-            # It still stands for its view, so that the view's readers are not reported too.
-            target = dig(site.data, ("target",))
-            output = (
-                Output("view", str(target))
-                if isinstance(target, str) and "{" not in target
-                else None
-            )
-            actions.append(Action(draft.pipeline, draft.name, f"#{index}", "", site.origin, output))
+            actions.append(_stand_in(draft, index, site))
     code = ""
     if builds and options.code and options.env and not has_errors(found):
         from lhp.emit.python import render_flowgroup
@@ -116,3 +104,10 @@ def compile_draft(
         code,
         modules,
     )
+
+
+def _stand_in(draft: Draft, index: int, site: Site) -> Action:
+    """A failed action still stands for its view, so that its readers are not reported too."""
+    target = dig(site.data, ("target",))
+    output = Output("view", str(target)) if isinstance(target, str) and "{" not in target else None
+    return Action(draft.pipeline, draft.name, f"#{index}", "", site.origin, output)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from lhp.emit import markers, yaml_text
-from lhp.project.resources import GENERATED_RESOURCES
-from lhp.project.resources import pipeline_key as pipeline_key
+from lhp.project.resources import GENERATED_RESOURCES, pipeline_key
 
 
 def local_path(path: str) -> str:

@@ -10,7 +10,7 @@ import json
 import re
 from typing import Any
 
-from lhp.kinds import TYPE_KEYS as TYPE_KEYS
+from lhp.kinds import TYPE_KEYS
 from lhp.project.schemas import Schema, action_kinds, load
 
 FOLDER = ".vscode/schemas"

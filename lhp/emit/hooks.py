@@ -7,9 +7,10 @@ from typing import Any
 
 from lhp import names
 from lhp.kinds.build import Context
-from lhp.kinds.reporting import PACKAGE, provider_of
+from lhp.kinds.reporting import provider_of
 from lhp.kinds.tags import tag_settings
 from lhp.model import Flowgroup
+from lhp.names import PROVIDERS_PACKAGE
 
 
 def pipeline_files(
@@ -37,10 +38,14 @@ def pipeline_files(
         if "report" in own
     }
     if provider and tests:
-        files[f"{PACKAGE}/__init__.py"] = ""
-        files[f"{PACKAGE}/{provider.module}.py"] = provider.code
+        files[f"{PROVIDERS_PACKAGE}/__init__.py"] = ""
+        files[f"{PROVIDERS_PACKAGE}/{provider.module}.py"] = provider.code
         files["_test_reporting_hook.py"] = _render(
-            "test_reporting", package=PACKAGE, provider=provider, pipeline=pipeline, tests=tests
+            "test_reporting",
+            package=PROVIDERS_PACKAGE,
+            provider=provider,
+            pipeline=pipeline,
+            tests=tests,
         )
     return files
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from lhp.checks import platform
 from lhp.codes import bundle as codes
-from lhp.emit.bundle import in_upper_case, pipeline_key
+from lhp.emit.bundle import in_upper_case
 from lhp.graph import order
 from lhp.model import Diagnostic, Flowgroup, Note
+from lhp.project.resources import pipeline_key
 from lhp.project.settings import Settings
 
 MAX_TASKS = 1000
@@ -144,17 +145,16 @@ def _task(key: str, after: list[str], **runs: dict[str, Any]) -> dict[str, Any]:
     return {"task_key": key, **depends_on, **runs}
 
 
+def pipeline_task(pipeline: str, after: list[str]) -> dict[str, Any]:
+    key = pipeline_key(pipeline)
+    update = {"pipeline_id": f"${{resources.pipelines.{key}.id}}", "full_refresh": False}
+    return _task(key, after, pipeline_task=update)
+
+
 def _pipeline_tasks(pipelines: list[str], parents: Parents) -> list[dict[str, Any]]:
     included = set(pipelines)
     return [
-        _task(
-            pipeline_key(name),
-            [pipeline_key(parent) for parent in parents[name] if parent in included],
-            pipeline_task={
-                "pipeline_id": f"${{resources.pipelines.{pipeline_key(name)}.id}}",
-                "full_refresh": False,
-            },
-        )
+        pipeline_task(name, [pipeline_key(p) for p in parents[name] if p in included])
         for name in pipelines
     ]
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from lhp.emit import jobs, markers
-from lhp.emit.bundle import pipeline_key
 from lhp.project.schemas import shipped
 
 _TEMPLATES = Path(shipped("templates"), "monitoring")
@@ -50,9 +49,5 @@ def job(name: str, pipeline: str | None, settings: Mapping[str, Any]) -> jobs.Jo
     notebook_task = {"notebook_path": path, "source": "WORKSPACE"}
     tasks = [{"task_key": _GATHER, **dict(compute[:1]), "notebook_task": notebook_task}]
     if pipeline:
-        key = pipeline_key(pipeline)
-        update = {"pipeline_id": f"${{resources.pipelines.{key}.id}}", "full_refresh": False}
-        tasks.append(
-            {"task_key": key, "depends_on": [{"task_key": _GATHER}], "pipeline_task": update}
-        )
+        tasks.append(jobs.pipeline_task(pipeline, [_GATHER]))
     return jobs.job(name, tasks, settings)

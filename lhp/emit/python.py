@@ -15,7 +15,7 @@ from lhp.emit import literals, markers, snippets
 from lhp.graph import order
 from lhp.kinds.build import Build, Script
 from lhp.model import Call, Code
-from lhp.names import canonical
+from lhp.names import MODULES_PACKAGE, canonical
 from lhp.project.schemas import shipped
 
 
@@ -99,9 +99,7 @@ def _import_block(imports: frozenset[str]) -> list[str]:
     groups: list[list[str]] = [[], [], []]
     for statement in sorted(imports, key=lambda line: (line.startswith("from"), line)):
         top = statement.split()[1].partition(".")[0]
-        group = (
-            0 if top in sys.stdlib_module_names else 2 if top == "custom_python_functions" else 1
-        )
+        group = 0 if top in sys.stdlib_module_names else 2 if top == MODULES_PACKAGE else 1
         groups[group].append(_formatted(statement))
     return "\n\n".join("\n".join(group) for group in groups if group).split("\n")
 

@@ -13,10 +13,11 @@ from zipfile import ZipFile, ZipInfo
 
 from lhp import __version__
 from lhp.emit import markers
+from lhp.names import MODULES_PACKAGE, PROVIDERS_PACKAGE
 
 # A pipeline's package of one of these names would hide a library, or be hidden by it.
 _LIBRARIES = sys.stdlib_module_names | {
-    *("custom_python_functions", "test_reporting_providers"),
+    *(MODULES_PACKAGE, PROVIDERS_PACKAGE),
     *("databricks", "delta", "dlt", "google", "grpc", "mlflow", "numpy", "pandas", "py4j"),
     *("pyarrow", "pyspark", "requests", "yaml"),
 }

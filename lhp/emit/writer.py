@@ -131,9 +131,9 @@ def write(root: Path, plan: Plan) -> Changes:
 def state_folder(root: Path) -> Path:
     """The folder for lhp's own working files, which git ignores."""
     folder = root / ".lhp"
-    if not folder.is_dir():
-        folder.mkdir(exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+    folder.mkdir(exist_ok=True)
+    if not (ignore := folder / ".gitignore").exists():  # a sandbox's profile may come first
+        ignore.write_text("*\n")
     return folder
 
 

@@ -50,15 +50,26 @@ class Draft:
     actions: list[tuple[Site, Scope | None]] = field(default_factory=list)
     """An action from a template has the parameters with which to render its SQL file."""
 
-    def selected_metadata(self, own: Any, action: Site) -> dict[str, Origin]:
-        """Selections add up, and `false` undoes those before it. `own` is the action's."""
+    def selected_metadata(self, *own: tuple[Any, Origin]) -> dict[str, Origin]:
+        """Selections add up, and `false` undoes those before it. `own` is an action's."""
         selected: dict[str, Origin] = {}
-        for selection, origin in (*self.metadata, (own, action.at("operational_metadata"))):
+        for selection, origin in (*self.metadata, *own):
             if selection is False:
                 selected.clear()
             elif isinstance(selection, list):
                 selected |= dict.fromkeys(selection, origin)
         return selected
+
+
+def entries_in(path: str, library: Library, found: list[Diagnostic]) -> list[Entry]:
+    """The flowgroups of a file. A document with an error hides no other."""
+    result: list[Entry] = []
+    with collecting(found):
+        for index, document in enumerate(library.project.files.documents(path)):
+            if document is not None:
+                with collecting(found):
+                    result += entries(document, Origin(path, index), library, found)
+    return result
 
 
 def entries(

@@ -27,6 +27,7 @@ class Definitions:
         self.sites: dict[str, Site] = {}
         self.found: dict[str, list[Diagnostic]] = {}
         """What is wrong with each. It is reported to those that use it."""
+        first: dict[str, Note] = {}
         for path in paths:
             name, found = PurePosixPath(path).stem, list[Diagnostic]()
             with collecting(found):
@@ -35,11 +36,11 @@ class Definitions:
                     continue
                 name = str(dig(data, ("name",)) or name)
                 site = Site(conform(Site(data, origin), what, found), origin)
-                if name in self.sites:
-                    first = [Note("first here", self.sites.pop(name).at("name"))]
-                    raise Problem(
-                        codes.DEFINED_TWICE(site.at("name"), first, what=f"the {what}", name=name)
-                    )
+                here = Note("first here", site.at("name"))
+                if (other := first.setdefault(name, here)) is not here:
+                    self.sites.pop(name, None)
+                    words = {"what": f"the {what}", "name": name}
+                    raise Problem(codes.DEFINED_TWICE(here.origin, [other], **words))
                 self.sites[name] = site
             self.found[name] = found
 

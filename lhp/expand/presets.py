@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from lhp.model import Origin
-from lhp.project.schemas import merged
-from lhp.project.site import Layer, Site, dig
+from lhp.project.site import Layer, Site, dig, merged
 
 # Where a preset's values go, and which key there names the type.
 _PLACES = {

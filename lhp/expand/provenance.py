@@ -10,7 +10,7 @@ from lhp.expand.flowgroups import Draft, Entry
 from lhp.expand.library import Library
 from lhp.expand.tokens import REFERENCE, Tokens
 from lhp.model import KeyPath, Note, Origin
-from lhp.project.site import Site, dig
+from lhp.project.site import Site, dig, leaves
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.S)
 _JINJA_NAME = re.compile(r"""'[^']*'|"[^"]*"|[.|]\s*\w+|(\w+)""")
@@ -57,7 +57,8 @@ class Provenance:
         return _nearest(self._files.documents(origin.file)[origin.document], origin.path)
 
     def _references(self, origin: Origin) -> Iterator[Note]:
-        for text in _texts(self._written(origin)):
+        values = (value for _, value in leaves(self._written(origin)))
+        for text in (value for value in values if isinstance(value, str)):
             if self._roles.get(origin.file) == "template":
                 for name in _JINJA_NAME.findall(" ".join(_JINJA.findall(text))):
                     if name in self._parameters:
@@ -93,11 +94,3 @@ def _may_become(key: str, name: str) -> bool:
     """Whether filling in a key could give this name."""
     fixed = re.split(r"[$%]?\{.*\}", key)
     return len(fixed) == 2 and name.startswith(fixed[0]) and name.endswith(fixed[1])
-
-
-def _texts(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _texts(item)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
 
 from lhp.codes import expansion, files
 from lhp.expand.tokens import REFERENCE, Tokens
@@ -25,9 +27,22 @@ _PIECE = re.compile(
 
 
 def parse(code: str) -> ast.Module:
+    with _as_problem():
+        return ast.parse(code)
+
+
+@lru_cache(maxsize=256)
+def check_module(tree: ast.Module) -> None:
+    """Only the compiler finds some faults, such as a `return` that lost its indentation."""
+    with _as_problem():
+        compile(tree, "", "exec", dont_inherit=True)
+
+
+@contextmanager
+def _as_problem() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
+            yield
     except SyntaxError as error:
         raise TextProblem(files.BAD_PYTHON, error.lineno or 1, reason=error.msg) from None
     except (ValueError, RecursionError, MemoryError) as error:
@@ -42,10 +57,10 @@ def substitute(code: str, tokens: Tokens, local: Mapping[str, str] | None = None
     if "{" not in code:
         return code
     code = _substitute(code, tokens, "$", frozenset(), local or {})
-    return code if local else _substitute(code, tokens, "", _bound_names(parse(code)), {})
+    return code if local else _substitute(code, tokens, "", bound_names(parse(code)), {})
 
 
-def _bound_names(tree: ast.AST) -> frozenset[str]:
+def bound_names(tree: ast.AST) -> frozenset[str]:
     names = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):

@@ -58,6 +58,11 @@ class Tokens:
         tokens.origins = {
             key: origin.at(name, key) for name, block in blocks.items() for key in block
         }
+        for key in ("scopes", "default_scope"):
+            if dig(tokens.values, ("secrets", key)):
+                advice = "Put `secrets` at the top of the file, beside the environment's block."
+                origin = tokens.origins["secrets"].at(key)
+                project.warnings.append(shape.IGNORED(origin, key=key, advice=advice))
         tokens._refuse_cycles()
         return tokens
 
@@ -130,9 +135,9 @@ class Tokens:
         )
 
     def value(self, name: str, kind: TextKind) -> Any:
-        first, *keys = (key.strip("]'\"") for key in name.split("["))
+        first, *keys = name.split("[")
         value = self.values[first]
-        for key in keys:
+        for key in (key.strip("]'\"") for key in keys):
             index = int(key) if isinstance(value, list) and key.isdecimal() else key
             choices = value if isinstance(value, dict) else ()
             if (value := dig(value, (index,))) is None:
@@ -174,6 +179,10 @@ class OpenTokens(Tokens):
         self.was_specific = False
         self._specific: set[tuple[str, TextKind]] = set()
         self._lookups = 0
+
+    @classmethod
+    def of(cls, project: Project) -> OpenTokens:
+        return cls([Tokens.load(project, env) for env in sorted(project.environments)])
 
     def resolve(self, text: str, kind: TextKind) -> Any:
         before = self._lookups

@@ -35,7 +35,7 @@ class Variables:
             return [self.fill(item) for item in data]
         if not isinstance(data, str) or "%{" not in data:
             return data
-        if data[2:-1] in self._values and data[0] == "%":
+        if data[2:-1] in self._values and _VARIABLE.fullmatch(data):
             return self._value(data[2:-1])
         return _VARIABLE.sub(self._text, data)
 

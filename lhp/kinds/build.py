@@ -15,7 +15,9 @@ from lhp.diagnostics import Problem, Rule
 from lhp.expand.flowgroups import Draft
 from lhp.expand.sandbox import Sandbox
 from lhp.expand.tokens import Tokens
+from lhp.kinds.statements import is_empty, second_statement
 from lhp.model import Action, Diagnostic, KeyPath, Module, Origin, Output, Read, SecretText
+from lhp.names import MODULES_PACKAGE
 from lhp.project.conform import conform
 from lhp.project.layout import Project
 from lhp.project.site import Site, TextKind, TextProblem, dig
@@ -31,7 +33,7 @@ _RESERVED = frozenset(
         *("dp", "spark", "dbutils", "F", "struct", "partial", "datetime", "cloudpickle"),
         *("df", "dfs", "options", "parameters", "query", "reader", "sources", "batch_id"),
         *("column", "columns", "metadata"),
-        *("custom_python_functions", "PIPELINE_ID", "FLOWGROUP_ID", "_sql_text"),
+        *(MODULES_PACKAGE, "PIPELINE_ID", "FLOWGROUP_ID", "_sql_text"),
     )
 )
 # Spark or the bundle fills these in, so a table's name that holds one is unknown to us.
@@ -137,6 +139,10 @@ class Build:
     def fail(self, rule: Rule, *path: str | int, **words: Any) -> NoReturn:
         raise Problem(self.site.diagnose(rule, *path, **words))
 
+    def is_own(self, *key: str) -> bool:
+        """Whether the action itself sets a key, and not a preset."""
+        return self.site.at(*key).file == self.site.origin.file
+
     def is_stream(self, default: Literal["stream", "batch"]) -> bool:
         """The read mode, which a load may also give under `source`."""
         own, inner = self.spec.get("readMode"), dig(self.spec, ("source", "readMode"))
@@ -213,10 +219,12 @@ class Build:
             text, origin = self.file(*key)
             file = origin.file
             text = self.context.resolve(self._rendered(text, origin).rstrip(), "sql", origin)
-            if not isinstance(text, str) or not text.strip():
+            if not isinstance(text, str) or is_empty(text):
                 self.fail(actions.EMPTY_SQL, *key, path=file)
         else:
             return None
+        if line := second_statement(text):
+            self.script.found.append(actions.SEVERAL_STATEMENTS(self._place(key, file, line)))
         return self.query(text, key, file)
 
     def query(self, text: str, key: KeyPath, file: str = "") -> str:
@@ -240,13 +248,17 @@ class Build:
             problem.line = problem.line or 1
             raise problem.at(origin) from None
 
+    def _place(self, key: KeyPath, file: str, line: int) -> Origin:
+        """A line of the file that a key names or, without a file, of the key's own text."""
+        if file:
+            return Origin(file, line=line, via=self.site.at(*key))
+        return self.site.at(*key, line=line)
+
     def note(self, found: lineage.Lineage, key: KeyPath, files: dict[str, str]) -> None:
         """`files` has the path of each module in the lineage; inline code has an empty one."""
 
         def origin(module: str, line: int) -> Origin:
-            if file := files[module]:
-                return Origin(file, line=line, via=self.site.at(*key))
-            return self.site.at(*key, line=line)
+            return self._place(key, files[module], line)
 
         for ref in found.references:
             if "${" in ref.name and _RUNTIME_VALUE.search(ref.name):

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from typing import Any
 
-from lhp.codes import actions, expansion, files
+from lhp.codes import actions, expansion, files, shape
 from lhp.diagnostics import Problem, suggest
 from lhp.expand import python_text
 from lhp.kinds.build import Build
+from lhp.model import Origin
 from lhp.project.site import TextProblem
 
 FUNCTIONS_IMPORT = "from pyspark.sql import functions as F"
@@ -24,6 +26,7 @@ BUILT_IN = {
         "_flowgroup_name": 'F.lit("${flowgroup_name}")',
     }.items()
 }
+_IN_SCOPE = ("df", "dp", "spark", "dbutils", "PIPELINE_ID", "FLOWGROUP_ID", *dir(builtins))
 _IMPLIED_IMPORTS = re.compile(r"(?<![\w.])(udf|pandas_udf|broadcast|[A-Z][A-Za-z]+Type)\(")
 
 
@@ -37,7 +40,7 @@ def metadata_columns(build: Build, source_table: str = "") -> list[tuple[str, st
     own = build.spec.get("operational_metadata")
     if own is None and not build.script.draft.metadata:
         return []
-    selected = build.script.draft.selected_metadata(own, build.site)
+    selected = build.script.draft.selected_metadata((own, build.site.at("operational_metadata")))
     defined = defined_columns(build)
     columns = []
     for name in sorted(selected):
@@ -46,9 +49,16 @@ def metadata_columns(build: Build, source_table: str = "") -> list[tuple[str, st
             build.script.found.append(
                 actions.UNKNOWN_METADATA(selected[name], name=name, suggestion=suggestion)
             )
-        elif isinstance(column := defined[name], dict) and "view" in column.get("applies_to", ()):
+        elif not isinstance(column := defined[name], dict) or "applies_to" not in column:
+            advice = "A column is added only if it has an `expression` and `applies_to: [view]`."
+            build.script.found.append(shape.IGNORED(_origin(build, name), key=name, advice=advice))
+        elif "view" in column["applies_to"]:
             columns.append((name, _expression(build, name, column, source_table)))
     return columns
+
+
+def _origin(build: Build, name: str) -> Origin:
+    return build.context.project.origin.at("operational_metadata", "columns", name)
 
 
 def _expression(build: Build, name: str, column: dict[str, Any], source_table: str) -> str:
@@ -58,7 +68,7 @@ def _expression(build: Build, name: str, column: dict[str, Any], source_table: s
     known |= {"source_table": source_table} if source_table else {}
     key = ("metadata", name, *known.values()) if "${" in text else ("metadata", name)
     if key not in context.memo:
-        origin = context.project.origin.at("operational_metadata", "columns", name)
+        origin = _origin(build, name)
         try:
             context.memo[key] = _checked(
                 python_text.substitute(text, context.tokens, known), column
@@ -68,16 +78,22 @@ def _expression(build: Build, name: str, column: dict[str, Any], source_table: s
         if "${secret:" in context.memo[key][0]:
             del context.memo[key]
             raise Problem(expansion.EXPOSED_SECRET(origin.at("expression"), key=name))
-    expression, imports, bound = context.memo[key]
+    expression, imports, bound, undefined = context.memo[key]
+    for word in undefined:
+        origin = _origin(build, name).at("expression")
+        build.script.found.append(actions.UNDEFINED_NAME(origin, name=word))
     build.script.imports.update(imports)
     for imported in bound:
         build.script.identifier(imported, owner=("import", imported))
     return str(expression)
 
 
-def _checked(expression: str, column: dict[str, Any]) -> tuple[str, list[str], list[str]]:
-    """The expression, the imports that it needs, and the names that those bind."""
-    if [type(node) for node in python_text.parse(expression).body] != [ast.Expr]:
+def _checked(
+    expression: str, column: dict[str, Any]
+) -> tuple[str, list[str], list[str], list[str]]:
+    """The expression, its imports, the names that those bind, and the names that nothing does."""
+    tree = python_text.parse(expression)
+    if [type(node) for node in tree.body] != [ast.Expr]:
         raise TextProblem(files.BAD_PYTHON, reason="this is not one expression")
     lines = [FUNCTIONS_IMPORT, *column.get("additional_imports", ())]
     for name in _IMPLIED_IMPORTS.findall(expression):
@@ -89,4 +105,9 @@ def _checked(expression: str, column: dict[str, Any]) -> tuple[str, list[str], l
     if not all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
         raise TextProblem(files.BAD_PYTHON, reason="additional_imports may hold only imports")
     aliases = [alias for node in nodes for alias in ast.walk(node) if isinstance(alias, ast.alias)]
-    return expression, [ast.unparse(node) for node in nodes], [a.asname or a.name for a in aliases]
+    bound = [alias.asname or alias.name.partition(".")[0] for alias in aliases]
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    undefined = (
+        () if "*" in bound else used.difference(_IN_SCOPE, bound, python_text.bound_names(tree))
+    )
+    return expression, [ast.unparse(node) for node in nodes], bound, sorted(undefined)

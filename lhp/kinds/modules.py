@@ -10,13 +10,13 @@ from functools import lru_cache
 
 from lhp import lineage
 from lhp.codes import actions, sandbox
-from lhp.diagnostics import suggest
+from lhp.diagnostics import Problem, suggest
 from lhp.expand import python_text
+from lhp.kinds import imports
 from lhp.kinds.build import Build, Context
 from lhp.model import Code, Module, Origin
+from lhp.names import MODULES_PACKAGE
 from lhp.project.site import TextProblem
-
-PACKAGE = "custom_python_functions"
 
 _parse = lru_cache(maxsize=256)(python_text.parse)
 
@@ -43,34 +43,51 @@ def use(
 ) -> Used:
     """Copies the module at `key` with its local imports, and notes what `entry` reads in it."""
     text, origin = build.file(*key)
-    name, extension = posixpath.splitext(posixpath.basename(origin.file))
-    if extension != ".py" or not name.isidentifier() or keyword.iskeyword(name):
-        build.fail(actions.BAD_MODULE_NAME, *key, path=origin.file)
-    main = read_source(build.context, text, origin)
-    defined = definitions(main.tree)
-    if entry.name not in defined and "*" not in defined:
-        words = {
-            "path": origin.file,
-            "name": entry.name,
-            "suggestion": suggest(entry.name, defined),
-        }
-        build.fail(actions.MISSING_DEFINITION, *name_key, **words)
+    name, main = entry_module(build.context, text, origin, entry.name, build.site.at(*name_key))
     _copy(build, f"{name}.py", *attach(build, key, main, entry))
     alias = build.script.identifier(name, owner=origin.file)
     build.script.imports.add(
-        f"from {PACKAGE} import {name}" + (f" as {alias}" if alias != name else "")
+        f"from {MODULES_PACKAGE} import {name}" + (f" as {alias}" if alias != name else "")
     )
-    return Used(alias, f"{alias}.{entry.name}", defined.get(entry.name))
+    definition = definitions(main.tree).get(entry.name)
+    if isinstance(definition, ast.FunctionDef) and not _accepts(definition, entry):
+        here = origin.at(line=definition.lineno)
+        build.script.found.append(actions.BAD_SIGNATURE(here, name=entry.name))
+    return Used(alias, f"{alias}.{entry.name}", definition)
+
+
+def _accepts(function: ast.FunctionDef, entry: lineage.Entry) -> bool:
+    """Whether the positional arguments fit. A decorator may change the signature."""
+    own = function.args
+    places = [argument.arg for argument in (*own.posonlyargs, *own.args)]
+    unfilled = set(places[len(entry.args) : len(places) - len(own.defaults)]) - set(entry.kwargs)
+    has_room = own.vararg or len(entry.args) <= len(places)
+    return bool(function.decorator_list or (has_room and not unfilled))
+
+
+def entry_module(
+    context: Context, text: str, origin: Origin, entry: str, named_at: Origin
+) -> tuple[str, Source]:
+    """The name and source of a module that Python can import, and that defines `entry`."""
+    name, extension = posixpath.splitext(posixpath.basename(origin.file))
+    if extension != ".py" or not name.isidentifier() or keyword.iskeyword(name):
+        raise Problem(actions.BAD_MODULE_NAME(origin.via, path=origin.file))
+    source = read_source(context, text, origin)
+    defined = definitions(source.tree)
+    if entry not in defined and "*" not in defined:
+        words = {"path": origin.file, "name": entry, "suggestion": suggest(entry, defined)}
+        raise Problem(actions.MISSING_DEFINITION(named_at, (), **words))
+    return name, source
 
 
 def use_data_source(build: Build, section: str, class_key: str) -> str | Code:
     """Registers a custom `DataSource`, and gives its format's name."""
     entry = lineage.Entry(build.spec[section][class_key])
     used = use(build, (section, "module_path"), (section, class_key), entry)
-    build.script.imports |= {f"import {PACKAGE}", "from pyspark import cloudpickle"}
+    build.script.imports |= {f"import {MODULES_PACKAGE}", "from pyspark import cloudpickle"}
     # Executors cannot import the pipeline's files, so the class must travel by value.
     build.script.setup += [
-        f"cloudpickle.register_pickle_by_value({PACKAGE})",
+        f"cloudpickle.register_pickle_by_value({MODULES_PACKAGE})",
         f"spark.dataSource.register({used.reference})",
     ]
     for member in getattr(used.definition, "body", ()):
@@ -96,6 +113,15 @@ def attach(
     is_inline = bool(main.origin.path)
     folder = posixpath.dirname(main.origin.file)
     helpers = {} if is_inline else _local_imports(build.context, main, folder)
+    if not is_inline:
+        copied = {
+            name.partition(".")[0] for name in (*helpers, posixpath.basename(main.origin.file))
+        }
+        for node in imports.lost(main.tree, copied, build.context.project.files):
+            words = {"statement": ast.unparse(node), "folder": f"{folder or '.'}/"}
+            build.script.found.append(
+                actions.LOST_IMPORT(main.origin.at(line=node.lineno), (), **words)
+            )
     if build.sandbox:
         main, helpers = _in_sandbox(build, key, main, helpers, entry)
     memo, memo_key = build.context.memo, (main.text, main.origin.file, repr(entry))
@@ -139,7 +165,7 @@ def _local_imports(context: Context, main: Source, folder: str) -> dict[str, Sou
     pending = [(main, 1)]
     while pending:
         source, depth = pending.pop()
-        for top in sorted(_imported(source.tree, depth) - seen):
+        for top in sorted(imports.first_parts(source.tree, depth) - seen):
             seen.add(top)
             base = posixpath.join(folder, top)
             is_module = files.exists(f"{base}.py") and not files.exists(f"{base}/__init__.py")
@@ -152,26 +178,14 @@ def _local_imports(context: Context, main: Source, folder: str) -> dict[str, Sou
     return helpers
 
 
-@lru_cache(maxsize=256)
-def _imported(tree: ast.Module, depth: int) -> frozenset[str]:
-    """The first part of each import that may be local. `depth` dots lead to the import root."""
-    found: list[str] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.level in (0, depth):
-            found += [node.module] if node.module else [alias.name for alias in node.names]
-        elif isinstance(node, ast.Import):
-            found += [alias.name for alias in node.names]
-    return frozenset(name.partition(".")[0] for name in found)
-
-
-def relocated(context: Context, source: Source, helpers: dict[str, Source]) -> tuple[str, bool]:
-    """The code as it runs from the package, and whether it looks up secrets."""
+def relocated(
+    context: Context, source: Source, helpers: dict[str, Source], leaves_package: bool = False
+) -> tuple[str, bool]:
+    """The code as it runs once its helpers are in the package, and whether it looks up secrets."""
     local = {name.partition(".")[0] for name in helpers}
     try:
-        nodes = ast.walk(source.tree) if local else ()
-        edits = [
-            (n, moved) for n in nodes if isinstance(n, ast.stmt) and (moved := _moved(n, local))
-        ]
+        nodes = imports.statements(source.tree)
+        edits = [(n, new) for n in nodes if (new := imports.moved(n, local, leaves_package))]
         text = python_text.edited(source.text, edits)
         with_lookups = python_text.look_up_secrets(text, context.tokens)
     except TextProblem as problem:
@@ -179,30 +193,21 @@ def relocated(context: Context, source: Source, helpers: dict[str, Source]) -> t
     return with_lookups, with_lookups != text
 
 
+def as_module(context: Context, source: Source, helpers: dict[str, Source]) -> str:
+    """The text of a module's copy."""
+    try:
+        python_text.check_module(source.tree)
+    except TextProblem as problem:
+        raise problem.at(source.origin) from None
+    text, has_secrets = relocated(context, source, helpers)
+    return python_text.with_import(text, python_text.DBUTILS_IMPORT) if has_secrets else text
+
+
 def _copy(build: Build, place: str, source: Source, helpers: dict[str, Source]) -> None:
-    text, has_secrets = relocated(build.context, source, helpers)
-    if has_secrets:
-        text = python_text.with_import(text, python_text.DBUTILS_IMPORT)
-    build.script.modules[source.origin.file] = Module(f"{PACKAGE}/{place}", text, source.origin)
-
-
-def _moved(node: ast.stmt, local: set[str]) -> str | None:
-    if isinstance(node, ast.ImportFrom):
-        if not node.level and (node.module or "").partition(".")[0] in local:
-            return ast.unparse(ast.ImportFrom(f"{PACKAGE}.{node.module}", node.names, 0))
-    elif isinstance(node, ast.Import) and any(
-        a.name.partition(".")[0] in local for a in node.names
-    ):
-        statements = []
-        for alias in node.names:
-            if alias.name.partition(".")[0] not in local:
-                statements.append(f"import {ast.unparse(alias)}")
-            elif "." in alias.name and not alias.asname:
-                raise TextProblem(actions.DOTTED_IMPORT, node.lineno, name=alias.name)
-            else:
-                statements.append(f"import {PACKAGE}.{alias.name} as {alias.asname or alias.name}")
-        return "; ".join(statements)
-    return None
+    text = as_module(build.context, source, helpers)
+    build.script.modules[source.origin.file] = Module(
+        f"{MODULES_PACKAGE}/{place}", text, source.origin
+    )
 
 
 @lru_cache(maxsize=256)

@@ -15,8 +15,6 @@ from lhp.project.site import dig
 
 # Each key may hold the parts before its own too, as in `database: catalog.schema`.
 _LAST_SLOTS = {"table": 2, "schema": 1, "database": 1, "catalog": 0}
-_ILLEGAL_IN_NAME = re.compile(r"[./ \x00-\x1f\x7f]|^$|^.{256}")
-_TOKEN = re.compile(r"\$\{[^{}]*\}")
 _FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _REFUSED_BY_KAFKA = re.compile(
     r"kafka\.(auto\.offset\.reset|enable\.auto\.commit|interceptor\.classes|(key|value)\.(de)?serializer)"
@@ -69,7 +67,8 @@ def table_name(build: Build, section: str) -> str:
 def _legal_parts(name: str) -> list[str]:
     """Empty if Unity Catalog would refuse one."""
     parts = names.split(name)
-    return [] if any(_ILLEGAL_IN_NAME.search(_TOKEN.sub("x", part)) for part in parts) else parts
+    filled = (names.TOKEN.sub("x", part) for part in parts)
+    return [] if any(map(names.ILLEGAL_PART.search, filled)) else parts
 
 
 def options(build: Build, *key: str) -> dict[str, str]:

@@ -16,7 +16,7 @@ def data_quality(build: Build) -> None:
         quarantine(build, source, rules)
         return
     # A preset may name the dead-letter table for those actions that want one.
-    if "quarantine" in build.spec and build.site.at("quarantine").file == build.site.origin.file:
+    if "quarantine" in build.spec and build.is_own("quarantine"):
         advice = "Set `mode: quarantine`."
         build.fail(shape.MISPLACED_KEY, "quarantine", key="quarantine", advice=advice)
     expectations = {name: rules[action] for action, name in DECORATORS.items() if action in rules}

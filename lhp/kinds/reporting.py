@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import keyword
-import posixpath
 from dataclasses import dataclass
 from typing import Any
 
-from lhp.codes import actions, quality
-from lhp.diagnostics import Problem, suggest
-from lhp.expand import python_text
+from lhp.codes import quality
+from lhp.diagnostics import Problem
 from lhp.kinds import modules
 from lhp.kinds.build import Context, project_path
 from lhp.model import Origin
 from lhp.project.conform import conform
 from lhp.project.site import Site
 
-PACKAGE = "test_reporting_providers"
 _KEY = "test_reporting"
 
 
@@ -48,20 +44,11 @@ def _load(context: Context) -> Provider | None:
     if not context.include_tests:
         return None
     path, function = paths["module_path"], settings["function_name"]
-    name, extension = posixpath.splitext(posixpath.basename(path))
-    if extension != ".py" or not name.isidentifier() or keyword.iskeyword(name):
-        raise Problem(site.diagnose(actions.BAD_MODULE_NAME, "module_path", path=path))
     origin = Origin(path, via=site.at("module_path"))
-    source = modules.read_source(context, files.text(path, origin.via), origin)
-    defined = modules.definitions(source.tree)
-    if function not in defined and "*" not in defined:
-        words = {"path": path, "name": function, "suggestion": suggest(function, defined)}
-        raise Problem(site.diagnose(actions.MISSING_DEFINITION, "function_name", line=0, **words))
-    code, has_secrets = modules.relocated(context, source, {})
-    if has_secrets:
-        code = python_text.with_import(code, python_text.DBUTILS_IMPORT)
+    text = files.text(path, origin.via)
+    name, source = modules.entry_module(context, text, origin, function, site.at("function_name"))
     config = {}
     if "config_file" in paths:
         data, origin = files.document(paths["config_file"], site.at("config_file"))
         config = conform(Site(data, origin, context.tokens), "reporting#config", project.warnings)
-    return Provider(name, function, code, config)
+    return Provider(name, function, modules.as_module(context, source, {}), config)

@@ -17,6 +17,7 @@ from lhp.codes import tables as codes
 from lhp.diagnostics import Problem, collecting
 from lhp.expand import python_text
 from lhp.kinds.build import Context, project_path
+from lhp.kinds.statements import is_empty
 from lhp.lineage import Lineage
 from lhp.model import Action, Diagnostic, Origin, Output, OutputKind, Read
 from lhp.project.files import Files
@@ -118,7 +119,7 @@ def _read_logic(files: Files, path: str, use: Origin) -> Logic:
         imports = _local_imports(files, path, use)
         modules = {name: files.text(file) for name, file in imports.items()}
         return Logic(path, text, lineage.of_python(text, None, modules), imports)
-    if not text.strip():
+    if is_empty(text):
         raise Problem(actions.EMPTY_SQL(use, path=path))
     return Logic(path, text, lineage.of_sql(text))
 

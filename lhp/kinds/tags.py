@@ -17,7 +17,6 @@ _MAX_TAGS = 50
 _MAX_LENGTH = 256
 # The platform's own tags have dots, as in class.email_address.
 _ILLEGAL_IN_KEY = re.compile(r"[-,=:]")
-_TOKEN = re.compile(r"\$\{[^{}]*\}")
 
 Tags = dict[str, dict[str, str]]
 """By the name of a column. The table's own are under the empty name."""
@@ -48,7 +47,7 @@ def note_tags(build: Build) -> None:
     }
     if tags and not (target.get("private") or target.get("temporary")):
         build.extras["tags"] = tags
-    elif tags and build.site.at(_TARGET, key).file == build.site.origin.file:
+    elif tags and build.is_own(_TARGET, key):
         advice = "A private table is not in Unity Catalog."
         build.report(shape.IGNORED, _TARGET, key, key=key, advice=advice)
 
@@ -83,7 +82,7 @@ def _checked(build: Build, site: Site, tags: dict[str, str], *path: str | int) -
         words = {"count": len(tags), "limit": _MAX_TAGS}
         build.script.found.append(site.diagnose(quality.MANY_TAGS, *path, line=0, **words))
     for key, value in tags.items():
-        if advice := _fault(_TOKEN.sub("x", key), value):
+        if advice := _fault(names.TOKEN.sub("x", key), value):
             build.script.found.append(
                 site.diagnose(quality.BAD_TAG, *path, key, key=key[:60], advice=advice)
             )

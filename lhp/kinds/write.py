@@ -68,7 +68,7 @@ def streaming_table(build: Build) -> None:
         if other == mode and key not in target:
             build.fail(shape.MISSING_KEY, _TARGET, key=key, advice=f"`mode: {mode}` needs it.")
         # A preset may hold settings for tables of several modes.
-        if other != mode and target.get(key) and _is_own(build, key):
+        if other != mode and target.get(key) and build.is_own(_TARGET, key):
             build.fail(shape.MISPLACED_KEY, _TARGET, key, key=key, advice=f"Set `mode: {other}`.")
     if mode != "snapshot_cdc" and not build.spec.get("source"):
         build.fail(shape.MISSING_KEY, key="source", advice="Name the view to write.")
@@ -87,6 +87,11 @@ def streaming_table(build: Build) -> None:
 
 def _table(build: Build) -> str:
     target = build.spec[_TARGET]
+    if build.spec.get("operational_metadata") and not build.site.origin.via:
+        advice = "Columns are added to views. Put it on the load or transform, or on the flowgroup."
+        build.report(
+            shape.IGNORED, "operational_metadata", key="operational_metadata", advice=advice
+        )
     # Beside `database`, older projects give the columns as `schema`.
     if "database" in target and _COLUMNS.search(target.get("schema", "")):
         target.setdefault("table_schema", target.pop("schema"))
@@ -116,14 +121,10 @@ def _rules(build: Build) -> dict[str, dict[str, str]]:
     return {DECORATORS[action]: conditions for action, conditions in rules.items()}
 
 
-def _is_own(build: Build, key: str) -> bool:
-    return build.site.at(_TARGET, key).file == build.site.origin.file
-
-
 def _report_idle_settings(build: Build) -> None:
     if build.site.origin.via is None:  # a template serves the creator and the other writers alike
         for key in (*_ARGUMENTS, *_SCHEMAS, "expectations_file", "tags", "tags_file"):
-            if build.spec[_TARGET].get(key) and _is_own(build, key):
+            if build.spec[_TARGET].get(key) and build.is_own(_TARGET, key):
                 advice = "Only the write that creates the table can set it."
                 build.report(shape.IGNORED, _TARGET, key, key=key, advice=advice)
 

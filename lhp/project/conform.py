@@ -6,6 +6,7 @@ judges unknown keys. The JSON Schema validator then has the last word.
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
@@ -17,10 +18,11 @@ from lhp.diagnostics import Problem, Rule, has_errors, nearest
 from lhp.model import Diagnostic, KeyPath, SecretText
 from lhp.project import schemas, yaml_reader
 from lhp.project.schemas import Schema
-from lhp.project.site import Site, TextKind, TextProblem
+from lhp.project.site import Site, TextKind, TextProblem, last_key
 from lhp.project.yaml_reader import Scalar
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SEVERAL = re.compile(r"[\w.]+(\s*,\s*[\w.]+)+")
 # Misplacing these changes no data.
 _HARMLESS = frozenset(
     {"description", "comment", "name", "version", "operational_metadata", "target"}
@@ -67,6 +69,11 @@ class _Walk:
     @property
     def in_flowgroup(self) -> bool:
         return self.schema.startswith(("actions/", "flowgroup"))
+
+    @property
+    def is_as_written(self) -> bool:
+        """In a template or over a preset, a key without a value is a way to leave it out."""
+        return not (self.site.layers or self.site.origin.via)
 
     def report(self, rule: Rule, *below: str, line: int = 0, **words: Any) -> None:
         self.found.append(self.site.diagnose(rule, *self.path, *below, line=line, **words))
@@ -152,7 +159,7 @@ class _Node:
             if type(text) is SecretText:
                 walk.has_secret = True
                 if not self.secret:
-                    walk.refuse(expansion.EXPOSED_SECRET, key=walk.path[-1])
+                    walk.refuse(expansion.EXPOSED_SECRET, key=last_key(walk.path))
         return text if self.is_plain else self.coerce(text, walk)
 
     def coerce(self, text: str, walk: _Walk) -> Any:
@@ -170,6 +177,8 @@ class _Node:
             with suppress(Problem):  # a list or mapping that a template wrote out as text
                 return self.conform(yaml_reader.parse(text, "")[0], walk)
         if "array" in self.types:
+            if _SEVERAL.fullmatch(word):
+                walk.refuse(shape.NOT_A_LIST, key=last_key(walk.path), value=text.strip())
             return [text] if word else []
         return self.conform({}, walk) if "object" in self.types and not word else text
 
@@ -191,6 +200,9 @@ class _Node:
                 result[key] = node.conform(item, walk)
             elif "x-null" in node.schema:
                 result[key] = node.schema["x-null"]
+            elif node is self.others and node.types == {"string"} and walk.is_as_written:
+                advice = 'YAML reads this as no value. For text, write it in quotes, as in "NULL".'
+                walk.report(shape.IGNORED, key=key, advice=advice)
         path.pop()
         for keys, needed in self.groups:
             given = [key for key in keys if result.get(key)]
@@ -207,7 +219,9 @@ class _Node:
     ) -> tuple[str, _Node | None]:
         if self.others and not self.properties:
             return str(_KEY.conform_text(key, walk)) if "{" in key else key, self.others
-        if walk.in_flowgroup and key not in _HARMLESS and key in schemas.flowgroup_keys():
+        if advice := self.schema.get("x-refuses", {}).get(key):
+            walk.report(shape.MISPLACED_KEY, key=key, advice=advice)
+        elif walk.in_flowgroup and key not in _HARMLESS and key in schemas.flowgroup_keys():
             known = ", ".join(sorted(self.properties))
             walk.report(
                 shape.MISPLACED_KEY, key=key, advice=f"The keys for this place are: {known}."

@@ -11,7 +11,7 @@ from lhp.codes import shape
 from lhp.diagnostics import suggest
 from lhp.model import Diagnostic, KeyPath
 from lhp.project.schemas import Schema
-from lhp.project.site import Site
+from lhp.project.site import Site, last_key
 
 _WANTED = {
     "string": "text",
@@ -35,7 +35,7 @@ def explain(site: Site, schema: Schema, value: Any, known: list[KeyPath]) -> lis
 
 def _diagnose(site: Site, error: ValidationError) -> Iterator[tuple[KeyPath, Diagnostic]]:
     path = tuple(error.absolute_path)
-    key = next((step for step in reversed(path) if isinstance(step, str)), "the document")
+    key = last_key(path)
     schema: Any = error.schema
     value: Any = error.instance
     rule: Any = error.validator_value

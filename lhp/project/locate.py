@@ -64,9 +64,9 @@ class Locator:
                 break
             shown, node = child
         else:
-            if origin.line and isinstance(node, yaml.ScalarNode):
-                first = node.start_mark.line + (node.style in ("|", ">"))
-                return min(first + origin.line, node.end_mark.line + 1), 0
+            # Only in a block are the text's lines those of the file.
+            if origin.line and getattr(node, "style", None) in ("|", ">"):
+                return min(node.start_mark.line + 1 + origin.line, node.end_mark.line + 1), 0
         return shown.start_mark.line + 1, shown.start_mark.column + 1
 
 

@@ -8,6 +8,7 @@ x-typed       the value keeps the types that YAML gives it
 x-null        what a key without a value stands for; otherwise it counts as absent
 x-one-of      groups of keys, of which exactly one must be set
 x-exclusive   groups of keys, of which at most one may be set
+x-refuses     keys that are a known slip here, each with advice
 x-passes      unknown keys are kept, after the warning
 x-advice      what to tell someone whose value is missing or refused
 """
@@ -27,13 +28,6 @@ Schema = dict[str, Any]
 def shipped(package: str) -> str:
     """The folder of `lhp.schemas` or `lhp.templates`, in a wheel and a checkout alike."""
     return str(import_module(f"lhp.{package}").__path__[0])
-
-
-def merged(base: Any, override: Any) -> Any:
-    """Mappings are merged by key; anything else is replaced."""
-    if isinstance(base, dict) and isinstance(override, dict):
-        return base | {k: merged(base[k], v) if k in base else v for k, v in override.items()}
-    return override
 
 
 @cache
@@ -56,12 +50,16 @@ def _inlined(node: Any) -> Any:
     if not isinstance(node, dict):
         return node
     own = {key: _inlined(item) for key, item in node.items() if key not in ("$ref", "$defs")}
-    if "$ref" not in node:
-        return own
-    base = load(node["$ref"])
-    if isinstance(base.get("required"), list):
-        own["required"] = list(dict.fromkeys(base["required"] + own.get("required", [])))
-    return merged(base, own)
+    return _extended(load(node["$ref"]), own) if "$ref" in node else own
+
+
+def _extended(base: Any, own: Any, key: str = "") -> Any:
+    """A schema keeps the demands of the one that it refers to, at every depth."""
+    if isinstance(base, dict) and isinstance(own, dict):
+        return base | {k: _extended(base[k], v, k) if k in base else v for k, v in own.items()}
+    if key in ("required", "x-one-of", "x-exclusive") and isinstance(base, list):
+        return base + [item for item in own if item not in base]
+    return own
 
 
 @cache

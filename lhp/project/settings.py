@@ -10,8 +10,7 @@ from lhp.diagnostics import Problem, collecting, nearest
 from lhp.model import Diagnostic, Note, Origin
 from lhp.project.conform import conform
 from lhp.project.files import Files
-from lhp.project.schemas import merged
-from lhp.project.site import Layer, Resolver, Site
+from lhp.project.site import Layer, Resolver, Site, merged
 
 Subject = Literal["pipeline", "job"]
 _NAME_KEYS = {"pipeline": "pipeline", "job": "job_name"}

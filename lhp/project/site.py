@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -77,3 +78,24 @@ def dig(data: Any, path: KeyPath) -> Any:
         else:
             return None
     return data
+
+
+def merged(base: Any, override: Any) -> Any:
+    """Mappings are merged by key; anything else is replaced."""
+    if isinstance(base, dict) and isinstance(override, dict):
+        return base | {k: merged(base[k], v) if k in base else v for k, v in override.items()}
+    return override
+
+
+def last_key(path: Sequence[str | int]) -> str:
+    """What a message calls the value at a path."""
+    return next((step for step in reversed(path) if isinstance(step, str)), "the document")
+
+
+def leaves(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Each value that holds no other, with its path."""
+    if data and isinstance(data, dict | list):
+        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from leaves(item, (*path, step))
+    else:
+        yield path, data

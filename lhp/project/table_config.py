@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +17,6 @@ from lhp.project.files import Files
 from lhp.project.site import Site, dig
 
 _RESERVED = ("systems", "defaults", "notifications")
-_ILLEGAL_IN_NAME = re.compile(r"[./ \x00-\x1f\x7f]|^$|^.{256}")
 _NEEDED_BY_SYSTEM = {"csv": "path", "json": "path", "parquet": "path", "custom": "class"}
 
 
@@ -94,8 +92,9 @@ def _tables_in(layer: str, data: Any, origin: Origin, found: list[Diagnostic]) -
         raise Problem(shape.MISTYPED_KEY(origin, key=layer, match=match))
     # The tables are checked one by one, so that each of the sound ones is still linked.
     envelope = data | {"tables": {}} if isinstance(tables, dict) else data
-    conform(Site({} if data is None else envelope, origin), "table_config#layer", found)
-    return dict(tables or {})
+    site = Site({} if data is None else envelope, origin)
+    checked = conform(site, "table_config#layer", found)
+    return tables if isinstance(tables, dict) else dict(checked["tables"])
 
 
 def _checked(table: Table, data: Any, whole: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +105,7 @@ def _checked(table: Table, data: Any, whole: dict[str, Any]) -> dict[str, Any]:
         spec = conform(Site(data, table.origin), "table_config#table", errors)
     errors = [replace(diagnostic, severity="error") for diagnostic in errors]  # unknown keys too
     for part, place in ((table.schema, at("table_schema")), (table.key, at())):
-        if _ILLEGAL_IN_NAME.search(part):
+        if names.ILLEGAL_PART.search(part):
             advice = "Each part has 1 to 255 characters, without a dot, space or slash."
             errors.append(actions.BAD_TABLE_NAME(place, name=part, advice=advice))
     keyed = [f"`{key}`" for key in ("unknown_member", "surrogate_key") if spec.get(key)]

@@ -17,8 +17,8 @@ from typing import Any
 
 from pyspark import cloudpickle
 
-from lhp.kinds.modules import PACKAGE
 from lhp.model import Flowgroup, Module
+from lhp.names import MODULES_PACKAGE
 
 GENERATED = "<generated>"
 """The file name that tracebacks show for generated code."""
@@ -54,7 +54,7 @@ class Modules(Loader):
         if (flowgroup.pipeline, flowgroup.name) not in self._done:
             self._done.add((flowgroup.pipeline, flowgroup.name))
             for module in flowgroup.modules:
-                path = module.path.removeprefix(PACKAGE).removesuffix(".py")
+                path = module.path.removeprefix(MODULES_PACKAGE).removesuffix(".py")
                 name = path.removesuffix("/__init__").replace("/", ".")
                 self._sources[self._package + name] = module
             scope = {"__name__": f"{self._package}_main", "__builtins__": self._builtins}
@@ -83,7 +83,7 @@ class Modules(Loader):
         level: int = 0,
     ) -> Any:
         top, dot, rest = name.partition(".")
-        if top == PACKAGE and not level:
+        if top == MODULES_PACKAGE and not level:
             name = self._package + dot + rest
         if level or not any(known.partition(".")[0] == top for known in self._stand_ins):
             return __import__(name, globals, locals, fromlist or (), level)

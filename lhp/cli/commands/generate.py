@@ -36,7 +36,7 @@ def _generate(root: Path, given: dict[str, Any]) -> None:
     options = shared.compile_options_of(root, given, output=given["output"])
     result = selection.compiled(root, options, given)
     shared.judge(result, strict=given["strict"], everything=given["show_details"])
-    count = len(result.chosen) + result.plans_monitoring
+    count = len(result.chosen) + bool(result.monitoring)
     what = f"{shared.counted(count, 'pipeline')} for {options.env}"
     shared.write_plan(
         root, result.plan, what, dry_run=given["dry_run"], details=given["show_details"]

@@ -82,10 +82,9 @@ def _library() -> Library:
 def _instances(library: Library, found: list[Diagnostic]) -> dict[tuple[str, str, int], list[str]]:
     """The pipeline of each flowgroup, by blueprint and by the file and document of the instance."""
     from lhp.compile.inventory import drafts
-    from lhp.expand.tokens import OpenTokens, Tokens
+    from lhp.expand.tokens import OpenTokens
 
-    project, uses = library.project, defaultdict(list)
-    tokens = OpenTokens([Tokens.load(project, env) for env in sorted(project.environments)])
+    tokens, uses = OpenTokens.of(library.project), defaultdict(list)
     for _, draft in drafts(library, tokens, found):
         if use := draft.site.origin.via:
             uses[draft.blueprint, use.file, use.document].append(draft.pipeline)

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -25,6 +24,7 @@ def command(env: str) -> None:
     from lhp.expand.tokens import Tokens
     from lhp.project.layout import Project
     from lhp.project.locate import Locator
+    from lhp.project.site import leaves
 
     root = shared.project_root()
     project = Project.load(root)
@@ -36,7 +36,7 @@ def command(env: str) -> None:
         report.show([codes.NO_SUBSTITUTIONS(None, env=env, suggestion=suggestion)], root)
     locator, rows = Locator(project.files), []
     for name, value in sorted(tokens.values.items()):
-        for keys, written in _entries(value, ()):
+        for keys, written in leaves(value):
             place = "built in"
             if name in tokens.origins:
                 location = locator.locate(tokens.origins[name].at(*keys))
@@ -50,14 +50,6 @@ def command(env: str) -> None:
     if scopes:
         click.echo()
         print_rows(("Secret", "Scope"), ((k, _resolved(tokens, v)) for k, v in scopes))
-
-
-def _entries(value: Any, keys: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    if value and isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _entries(item, (*keys, key))
-    else:
-        yield keys, value
 
 
 def _resolved(tokens: Tokens, written: Any) -> Any:

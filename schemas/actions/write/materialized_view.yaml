@@ -3,6 +3,7 @@ $ref: action#write
 properties:
   write_target:
     $ref: action#table
+    x-exclusive: [[sql, sql_path]]
     properties:
       sql: {$ref: common#query, description: 'The query, in place of `source`.'}
       sql_path: {$ref: common#file, description: A file that holds the query.}

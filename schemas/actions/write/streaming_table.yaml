@@ -20,7 +20,6 @@ properties:
         description: 'Settings for `mode: cdc`.'
         required: [sequence_by]
         x-exclusive:
-          - [track_history_column_list, track_history_except_column_list]
           - [column_list, except_column_list]
           - [ignore_null_updates_column_list, ignore_null_updates_except_column_list]
         properties:
