@@ -9,9 +9,9 @@ from unittest.mock import MagicMock
 import pytest
 
 from lhp.run import engine
+from tests.bundle.test_bundle import chain
+from tests.bundle.test_monitoring import CODE, NOTEBOOK, monitored
 from tests.core.contract import Declared
-from tests.test_bundle import chain
-from tests.test_monitoring import CODE, NOTEBOOK, monitored
 
 pytestmark = pytest.mark.spark
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.hook_support import assert_formatted, flow_event, load_hook, update_event
+from tests.quality.hook_support import assert_formatted, flow_event, load_hook, update_event
 from tests.support import flowgroup
 
 FOLDER = "generated/dev/checks"

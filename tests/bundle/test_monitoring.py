@@ -8,9 +8,9 @@ from unittest.mock import MagicMock
 import black
 import pytest
 
+from tests.bundle.test_bundle import CONFIG, DEFAULTS, chain, deployable
 from tests.core.contract import check_python
 from tests.support import BUNDLE, REPOSITORY
-from tests.test_bundle import CONFIG, DEFAULTS, chain, deployable
 
 NAME = "shop_event_log_monitoring"
 NOTEBOOK = "monitoring/dev/union_event_logs.py"

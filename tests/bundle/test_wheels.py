@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 from lhp import __version__
+from tests.bundle.test_bundle import CONFIG, DEFAULTS, chain, deployable
 from tests.support import BUNDLE, Workspace, flowgroup, load, write
-from tests.test_bundle import CONFIG, DEFAULTS, chain, deployable
 
 VOLUME = "name: shop\nwheel: {artifact_volume: '/Volumes/${workspace_env}/ops/wheels'}\n"
 WIRING = "resources/lhp/_wheels.dev.bundle.yml"

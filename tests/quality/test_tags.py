@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.hook_support import assert_formatted, flow_event, load_hook, update_event
+from tests.quality.hook_support import assert_formatted, flow_event, load_hook, update_event
 from tests.support import flowgroup, load, write
 
 HOOK = "generated/dev/silver/_uc_tagging_hook.py"
