@@ -49,20 +49,22 @@ class Blame:
             return self.places(self._elsewhere(old, new) or new.origin, self.new)
         site, path = self._site(new.origin) or Site(new.spec, new.origin), paths[0]
         before, after = dig(old.spec, path), dig(new.spec, path)
-        written = str(dig(site.data, path))
-        if before == after:  # it names a file
-            before, after = (self._file(side, after) for side in (self.old, self.new))
-            file, written = project_path(dig(new.spec, path)), after
+        if before == after:
+            return self._in_file(after, site.at(*path))
+        is_block = isinstance(after, str) and "\n" in after.strip()
+        origin = site.at(*path, line=_first_change(str(before), after) if is_block else 0)
+        return self.places(origin, self.new) + self._tokens_in(str(dig(site.data, path)))
+
+    def _in_file(self, path: str, used_at: Origin) -> tuple[Place, ...]:
+        """The first line that differs in a file which both versions name, or whose token does."""
+        before, after = self._file(self.old, path), self._file(self.new, path)
+        if before != after:
             line = _first_change(before, after)
-            if before == after:
-                lines = enumerate(after.split("\n"), 1)
-                line = next((n for n, text in lines if self._tokens_in(text)), 1)
-            origin = Origin(file, line=line, via=site.at(*path))
-        elif isinstance(after, str) and "\n" in after.strip():
-            origin = site.at(*path, line=_first_change(str(before), after))
         else:
-            origin = site.at(*path)
-        return self.places(origin, self.new) + self._tokens_in(written)
+            lines = enumerate(after.split("\n"), 1)
+            line = next((number for number, text in lines if self._tokens_in(text)), 1)
+        origin = Origin(project_path(path), line=line, via=used_at)
+        return self.places(origin, self.new) + self._tokens_in(after)
 
     def _elsewhere(self, old: Action, new: Action) -> Origin | None:
         """What an action uses without naming its file: a metadata column, or an imported module."""

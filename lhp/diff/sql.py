@@ -193,19 +193,14 @@ class _Scope:
             self.relations.append(self._relation(clause.this, False))
         joined = sum(bool(trace.streams) for _, trace in self.relations)
         for lateral in node.args.get("laterals") or ():
-            value = digest(self.value(lateral.this), lateral.args.get("outer"))
-            made = Trace(value, {REST: Column(value, digest(self.type(lateral.this)))})
-            self.relations.append((lateral.alias.lower(), _renamed(made, lateral)))
+            self.relations.append(self._lateral(lateral))
         selected = [pair for item in node.expressions for pair in self._selected(item)]
         columns = dict(selected)
         if len(rests := [column for name, column in selected if name == REST]) > 1:
             columns[REST] = _merged(rests)
         own = _set(node, "expressions", "from_", "with_", "joins", "laterals")
         clauses = {key: self.value(clause) for key, clause in own.items()}
-        conditions = [{key: self.value(v) for key, v in _set(j, "this").items()} for j in joins]
-        for condition in conditions:
-            if condition.get("kind") in ("INNER", "OUTER"):
-                del condition["kind"]
+        conditions = [self._condition(join) for join in joins]
         state: dict[str, object] = {key: clauses[key] for key in clauses.keys() - _STATELESS}
         if state or joined > 1 or any(map(_aggregates, node.expressions)):
             state["kept"] = [column.value for _, column in selected], clauses if joined > 1 else ()
@@ -214,6 +209,17 @@ class _Scope:
             tables = [source.identity for trace in inputs for source in trace.sources]
             state["joins"] = conditions, tables
         return combined(inputs, (selected, clauses, conditions), columns, state)
+
+    def _lateral(self, node: exp.Lateral) -> tuple[str, Trace]:
+        value = digest(self.value(node.this), node.args.get("outer"))
+        made = Trace(value, {REST: Column(value, digest(self.type(node.this)))})
+        return node.alias.lower(), _renamed(made, node)
+
+    def _condition(self, join: exp.Join) -> dict[str, object]:
+        condition = {key: self.value(part) for key, part in _set(join, "this").items()}
+        if condition.get("kind") in ("INNER", "OUTER"):  # these words change nothing
+            del condition["kind"]
+        return condition
 
     def _selected(self, item: Any) -> Iterator[tuple[str, Column]]:
         if not isinstance(star := item.this if isinstance(item, exp.Column) else item, exp.Star):

@@ -91,6 +91,12 @@ def leaf(label: str, identity: object, streaming: bool) -> Trace:
     return Trace(digest(key, streaming), {REST: Column(key, key)}, (source,))
 
 
+def _sources(inputs: Iterable[Trace]) -> tuple[Source, ...]:
+    """A batch source counts once, or each CTE that reads the one before twice would double them."""
+    every = enumerate(source for trace in inputs for source in trace.sources)
+    return tuple({n if source.streaming else source: source for n, source in every}.values())
+
+
 def combined(
     inputs: Iterable[Trace],
     logic: object,
@@ -104,7 +110,7 @@ def combined(
     return Trace(
         digest(logic, [trace.logic for trace in inputs]),
         columns,
-        tuple(source for trace in inputs for source in trace.sources),
+        _sources(inputs),
         (*(s for trace in inputs for s in trace.state), *([digest(state)] if keeps_state else ())),
         frozenset(details).union(*(trace.details for trace in inputs)),
     )

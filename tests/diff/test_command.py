@@ -30,6 +30,16 @@ def everything(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
+def test_workers_find_the_same_changes(tmp_path):
+    actions = (write(f"t{n}", None, "materialized_view", sql=f"SELECT {n}") for n in range(200))
+    shop = Repository(tmp_path, SHOP | flowgroup("many", "many", *actions))
+    (file,) = flowgroup("many", "many")
+    rekey(shop).edit(file, "SELECT", "SELECT 1 +")
+    changes = shop.changes("--max-workers 2")
+    assert len(changes) == 201
+    assert changes == shop.changes("--max-workers 1")
+
+
 def test_the_files_that_generate_would_change(shop):
     assert "+ would-create  generated/dev/gold/revenue.py" in shop.run("diff").stdout
     shop.run("generate -e dev")

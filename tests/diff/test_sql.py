@@ -105,6 +105,11 @@ def test_a_reordered_union_loses_its_checkpoint():
     assert verdicts(UNION, swapped) == [(Risk.DESTRUCTIVE, "the sources of it are reordered")]
 
 
+def test_ctes_that_read_each_other_twice_have_one_source():
+    ctes = [f"c{n + 1} AS (SELECT x.a FROM c{n} x JOIN c{n} y ON x.a = y.b)" for n in range(20)]
+    assert len(trace(f"WITH {', '.join(ctes)} SELECT * FROM c20").sources) == 1
+
+
 @pytest.mark.parametrize(
     "query",
     ["SELECT FROM (", "SELECT 1; SELECT 2", "SELECT * FROM IDENTIFIER(:t)", "SELECT " + "(" * 5000],

@@ -52,6 +52,7 @@ def test_names_in_sql(sql, tables):
         ),
         ("for v in ({}, 'a.tx'): v[:3]\nread(v[:3])", "a.t"),
         ("df.filter('id IN (TABLE a.t) OR EXISTS (FROM a.u)')", "a.t a.u"),
+        ("df.filter(\"(table = 'a')\")", ""),
         ("@check(read('a.t'))\nclass A: pass", "a.t"),
         ("FAKE = 'rows'\nrows = FAKE or spark.table('a.t')", "a.t"),
         ("pool.submit(read, 'a.t'); list(map(read, ['a.u']))", "a.t a.u"),

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -18,6 +19,7 @@ from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, is_name, is_valu
 Arguments = Mapping[str, str]
 """The known text of `:name` markers, and of `?` markers by their number."""
 
+_UNITS = ("SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR")
 _SET_OPERATORS = ("UNION", "INTERSECT", "EXCEPT", "MINUS")
 _BEFORE_RELATION = ("FROM", "JOIN", "USING")
 _PIPE_PROJECTIONS = ("SELECT", "EXTEND", "SET", "DROP", "RENAME", "AGGREGATE")
@@ -131,10 +133,11 @@ class _Lowering:
 
     def is_column(self, index: int) -> bool:
         """Whether a word, be it a keyword, stands where only a name can."""
-        before, word, after = map(self.cursor.at, range(index - 1, index + 2))
+        at, word = self.cursor.at, self.cursor.words[index]
         if word in _ALSO_NAMES:
-            return before in _BEFORE_OPERAND
-        return before in _BEFORE_COLUMN and word.isidentifier() and after in (",", "FROM")
+            return at(index - 1) in _BEFORE_OPERAND
+        is_listed = word.isidentifier() and at(index + 1) in (",", "FROM")
+        return is_listed and at(index - 1) in _BEFORE_COLUMN
 
     def opens_query(self, index: int) -> bool:
         """Whether only a query can stand here."""
@@ -169,7 +172,8 @@ class _Lowering:
         else:
             return
         if at(end + 1) in ("PARTITION BY", "DISTRIBUTE BY") or at(end + 2) == "SINGLE":
-            self.replace(end + 1, cursor.closers.get(last := max(cursor.level(end + 1)), last) + 1)
+            last = max(cursor.level(end + 1), default=end)
+            self.replace(end + 1, cursor.closers.get(last, last) + 1)
 
     def argument(self, index: int, end: int) -> None:
         self.replace(index, index + 1, "(SELECT * FROM")
@@ -196,13 +200,16 @@ class _Lowering:
             if cursor.at(later) == "GROUP BY":
                 self.replace(later, later + 1, "," * (later > index + 2))
 
+    @cached_property
+    def has_cte_called_stream(self) -> bool:
+        at = self.cursor.at
+        named = (index for index, word in enumerate(self.cursor.words) if word == "STREAM")
+        return any(at(index - 1) in ("WITH", ",") and at(index + 1) == "AS" for index in named)
+
     def stream(self, index: int) -> None:
-        """A CTE may be called `stream`."""
-        words, at = self.cursor.words, self.cursor.at
-        if at(index + 1) != "(" and at(index + 2) not in (".", "("):
-            named = (i for i, word in enumerate(words) if word == "STREAM")
-            if any(at(i - 1) in ("WITH", ",") and at(i + 1) == "AS" for i in named):
-                self.cursor.tokens[index].token_type = TokenType.VAR
+        at = self.cursor.at
+        if at(index + 1) != "(" and at(index + 2) not in (".", "(") and self.has_cte_called_stream:
+            self.cursor.tokens[index].token_type = TokenType.VAR
 
     def wrapper(self, index: int) -> None:
         cursor = self.cursor
@@ -265,7 +272,6 @@ class _Lowering:
         raise Unreadable.near(self.text, self.cursor.tokens[index].start, reason)
 
 
-_UNITS = ("SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR")
 _RULES: dict[str, Callable[[_Lowering, int], None]] = {
     "TABLE": _Lowering.table,
     "FROM": _Lowering.leading_from,
