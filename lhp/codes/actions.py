@@ -73,12 +73,6 @@ IDLE_HANDLER = Rule(
     "this handler only defines things, so every batch would be dropped",
     "Write the body of the handler, which gets `df` and `batch_id`, or call your function.",
 )
-TOP_LEVEL_IMPORT = Rule(
-    "VAL-109",
-    "A batch handler has an import that a function cannot hold",
-    "a handler is the body of a function, where Python refuses `{statement}`",
-    "Import each name that the handler uses, and nothing from __future__.",
-)
 EMPTY_SQL = Rule("VAL-117", "A query is empty", "{path} holds no SQL")
 SEVERAL_STATEMENTS = Rule(
     "VAL-119",

@@ -14,6 +14,13 @@ UNRESOLVED_VARIABLE = Rule(
     "{token} has no value",
     "Define it under `variables`, or as a parameter of the blueprint.",
 )
+UNFILLED_VARIABLE = Rule(
+    "CFG-109",
+    "A variable does not reach a query",
+    "%{{{name}}} stays as it is in this query",
+    "Variables are filled into the flowgroup's own YAML, and not into its template or SQL files.",
+    "warning",
+)
 TOKEN_CYCLE = Rule(
     "CFG-111", "Tokens or variables form a cycle", "values refer to each other: {path}"
 )

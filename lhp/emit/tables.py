@@ -19,7 +19,6 @@ from lhp.diagnostics import Problem
 from lhp.emit import literals, markers
 from lhp.emit.python import template
 from lhp.expand.python_text import parse
-from lhp.kinds.imports import needs_top_level
 from lhp.kinds.modules import definitions
 from lhp.kinds.table import STREAMED, Logic, TableBuild, is_scd, mode_of
 from lhp.model import Call, Code, Origin, Secret, SecretText
@@ -79,10 +78,12 @@ def _logic(table: Table, logic: Logic, bare: Mapping[str, str]) -> dict[str, Any
 
 def _needs_a_module(node: ast.AST) -> bool:
     """Whether a piece of Python would mean something else, or nothing, inside a function."""
+    if isinstance(node, ast.ImportFrom):
+        return node.module == "__future__" or node.names[0].name == "*"
     if isinstance(node, ast.Name):
         rebinds = node.id in ("spark", "dbutils") and not isinstance(node.ctx, ast.Load)
         return rebinds or node.id in ("globals", "eval", "exec", "__name__")
-    return isinstance(node, ast.Global) or needs_top_level(node)
+    return isinstance(node, ast.Global)
 
 
 def _source(config: TableConfig, table: Table) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,7 @@ class Draft:
     site: Site
     job: str
     blueprint: str
+    variables: Collection[str] = ()
     metadata: list[tuple[Any, Origin]] = field(default_factory=list)
     """Each selection of operational metadata above the actions, the weakest first."""
     actions: list[tuple[Site, Scope | None]] = field(default_factory=list)
@@ -133,9 +134,8 @@ def open_draft(entry: Entry, tokens: Tokens, found: list[Diagnostic]) -> Draft:
         conform(Site(data, origin, tokens, layers), "flowgroup", found), origin, tokens, layers
     )
     data = site.data
-    return Draft(
-        data["pipeline"], data["flowgroup"], site, data.get("job_name", ""), entry.blueprint
-    )
+    job = data.get("job_name", "")
+    return Draft(data["pipeline"], data["flowgroup"], site, job, entry.blueprint, variables)
 
 
 def add_actions(draft: Draft, library: Library, found: list[Diagnostic]) -> None:

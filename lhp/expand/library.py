@@ -53,17 +53,9 @@ class Definitions:
 
 class Library:
     def __init__(self, project: Project) -> None:
-        self.project = project
+        self.project, self.template_files = project, project.template_files
         self._templates: dict[str, tuple[Template | None, list[Diagnostic]]] = {}
         self._chains: dict[str, tuple[list[Site], list[Diagnostic]]] = {}
-
-    @cached_property
-    def template_files(self) -> dict[str, str]:
-        """By path under templates/, without the extension."""
-        paths = self.project.files.walk("templates", YAML_SUFFIXES)
-        return {
-            path.removeprefix("templates/").rpartition(".")[0]: path for path in reversed(paths)
-        }
 
     @cached_property
     def preset_files(self) -> list[str]:

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 from lhp.codes import expansion, files
 from lhp.expand.tokens import REFERENCE, Tokens
@@ -32,8 +33,14 @@ def parse(code: str) -> ast.Module:
 
 
 @lru_cache(maxsize=256)
-def check_module(tree: ast.Module) -> None:
-    """Only the compiler finds some faults, such as a `return` that lost its indentation."""
+def check(tree: ast.Module, function: str = "") -> None:
+    """Only the compiler finds some faults, such as a `return` that lost its indentation.
+
+    Given the first line of a `function`, the code is judged as its body.
+    """
+    if function:
+        outer: Any = ast.parse(f"{function} ...")
+        outer.body[0].body, tree = tree.body, outer
     with _as_problem():
         compile(tree, "", "exec", dont_inherit=True)
 

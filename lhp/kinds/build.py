@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from lhp import lineage
-from lhp.codes import actions, order, shape
+from lhp.codes import actions, expansion, order, shape
 from lhp.codes import sandbox as sandbox_codes
 from lhp.diagnostics import Problem, Rule
 from lhp.expand.flowgroups import Draft
@@ -225,6 +225,9 @@ class Build:
             return None
         if line := second_statement(text):
             self.script.found.append(actions.SEVERAL_STATEMENTS(self._place(key, file, line)))
+        for name in self.script.draft.variables:
+            if f"%{{{name}}}" in text:
+                self.report(expansion.UNFILLED_VARIABLE, *key, name=name)
         return self.query(text, key, file)
 
     def query(self, text: str, key: KeyPath, file: str = "") -> str:

@@ -43,19 +43,32 @@ def ddl(build: Build, text: str, *key: str, comments: bool = False) -> str:
     return result
 
 
+def named_columns(site: Site, columns: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """The columns of a schema file, by their names without backticks."""
+    named, seen = {}, set()
+    for index, column in enumerate(columns):
+        name = column["name"]
+        name = names.split(name)[0] if name[0] == name[-1] == "`" else name
+        if name.lower() in seen:
+            origin = site.at("columns", index, "name")
+            raise Problem(expansion.DEFINED_TWICE(origin, what="the column", name=name))
+        seen.add(name.lower())
+        named[name] = column
+    return named
+
+
 def _columns_ddl(build: Build, site: Site, comments: bool) -> str:
     columns = build.conform(site, "table_schema")["columns"]
     if not columns:
         raise Problem(site.diagnose(shape.MISSING_KEY, key="columns", advice="List the columns."))
     definitions = []
-    for index, column in enumerate(columns):
+    for index, (name, column) in enumerate(named_columns(site, columns).items()):
         if "type" not in column:
             advice = "Give a Spark SQL type, such as STRING."
             raise Problem(
                 site.diagnose(shape.MISSING_KEY, "columns", index, key="type", advice=advice)
             )
-        name = column["name"]
-        words = [name if name[0] == name[-1] == "`" else names.quote(name), column["type"]]
+        words = [names.quote(name) if name == column["name"] else column["name"], column["type"]]
         if not column["nullable"]:
             words.append("NOT NULL")
         if comments and column.get("comment"):

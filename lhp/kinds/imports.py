@@ -60,10 +60,3 @@ def moved(node: Import, local: Collection[str], leaves_package: bool) -> str | N
         else:
             parts.append(f"import {MODULES_PACKAGE}.{alias.name} as {alias.asname or alias.name}")
     return "; ".join(parts)
-
-
-def needs_top_level(node: ast.AST) -> bool:
-    """Whether this is an import that Python refuses inside a function."""
-    return isinstance(node, ast.ImportFrom) and (
-        node.module == "__future__" or node.names[0].name == "*"
-    )

@@ -29,6 +29,12 @@ class Source:
     text: str
     tree: ast.Module
 
+    def check(self, function: str = "") -> None:
+        try:
+            python_text.check(self.tree, function)
+        except TextProblem as problem:
+            raise problem.at(self.origin) from None
+
 
 @dataclass(frozen=True)
 class Used:
@@ -195,10 +201,7 @@ def relocated(
 
 def as_module(context: Context, source: Source, helpers: dict[str, Source]) -> str:
     """The text of a module's copy."""
-    try:
-        python_text.check_module(source.tree)
-    except TextProblem as problem:
-        raise problem.at(source.origin) from None
+    source.check()
     text, has_secrets = relocated(context, source, helpers)
     return python_text.with_import(text, python_text.DBUTILS_IMPORT) if has_secrets else text
 

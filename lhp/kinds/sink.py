@@ -8,9 +8,8 @@ from typing import Any
 
 from lhp import names
 from lhp.codes import actions, sandbox, shape
-from lhp.diagnostics import Problem
 from lhp.expand.python_text import DBUTILS_IMPORT
-from lhp.kinds import imports, modules, parts
+from lhp.kinds import modules, parts
 from lhp.kinds.build import Build
 from lhp.kinds.metadata import metadata_columns
 from lhp.model import Output
@@ -55,10 +54,7 @@ def foreachbatch(build: Build) -> None:
     body = source.tree.body[ast.get_docstring(source.tree) is not None :]
     if all(isinstance(node, _DEFINITIONS) for node in body):
         build.fail(actions.IDLE_HANDLER, *key)
-    for node in filter(imports.needs_top_level, imports.statements(source.tree)):
-        raise Problem(
-            actions.TOP_LEVEL_IMPORT(origin.at(line=node.lineno), statement=ast.unparse(node))
-        )
+    source.check("def handler(df, batch_id):")
     source, helpers = modules.attach(build, key, source, None)
     code, has_secrets = modules.relocated(build.context, source, helpers, leaves_package=True)
     if has_secrets:

@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from lhp import names
-from lhp.codes import expansion, quality, shape
-from lhp.diagnostics import Problem
+from lhp.codes import quality, shape
 from lhp.kinds.build import Build, Context, project_path
+from lhp.kinds.columns import named_columns
 from lhp.project.conform import conform
 from lhp.project.site import Site
 
@@ -64,14 +64,7 @@ def _in_file(build: Build) -> Tags:
                 site.diagnose(quality.OTHER_TABLE, key, named=data[key], table=table)
             )
     tags = {"": _checked(build, site, data["tags"], "tags")} if "tags" in data else {}
-    seen = set()
-    for index, column in enumerate(data["columns"]):
-        name = column["name"]
-        name = names.split(name)[0] if name[0] == name[-1] == "`" else name
-        if name.lower() in seen:
-            origin = site.at("columns", index, "name")
-            raise Problem(expansion.DEFINED_TWICE(origin, what="the column", name=name))
-        seen.add(name.lower())
+    for index, (name, column) in enumerate(named_columns(site, data["columns"]).items()):
         if "tags" in column:
             tags[name] = _checked(build, site, column["tags"], "columns", index, "tags")
     return tags

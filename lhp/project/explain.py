@@ -43,7 +43,9 @@ def _diagnose(site: Site, error: ValidationError) -> Iterator[tuple[KeyPath, Dia
         for name in rule:
             if name not in value:
                 about = schema["properties"][name]
-                advice = about.get("x-advice") or about.get("description", "")
+                # Advice about a pattern is no help where there is no value.
+                advice = "pattern" not in about and about.get("x-advice")
+                advice = advice or about.get("description", "")
                 yield (
                     (*path, name),
                     site.diagnose(shape.MISSING_KEY, *path, key=name, advice=advice),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lhp.codes import files as codes
+from lhp.codes import shape
 from lhp.diagnostics import Problem
 from lhp.model import Diagnostic, Origin
 from lhp.project.conform import conform
@@ -62,8 +63,23 @@ class Project:
     @cached_property
     def environments(self) -> dict[str, str]:
         """The substitutions file of each environment."""
-        paths = self.files.walk("substitutions", YAML_SUFFIXES)
-        return {Path(path).stem: path for path in reversed(paths) if path.count("/") == 1}
+        return {
+            name: path for name, path in self._by_name("substitutions").items() if "/" not in name
+        }
+
+    @cached_property
+    def template_files(self) -> dict[str, str]:
+        return self._by_name("templates")
+
+    def _by_name(self, folder: str) -> dict[str, str]:
+        """The YAML files by their path in a folder, without the extension."""
+        files: dict[str, str] = {}
+        for path in self.files.walk(folder, YAML_SUFFIXES):
+            name = path.removeprefix(f"{folder}/").rpartition(".")[0]
+            if files.setdefault(name, path) != path:
+                advice = f"{files[name]} is read instead. Keep one of the two."
+                self.warnings.append(shape.IGNORED(Origin(path, line=1), key=path, advice=advice))
+        return files
 
     @cached_property
     def bundle_file(self) -> str | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from functools import cache
 from typing import Any
 
@@ -17,6 +19,7 @@ MAX_ALIASED_VALUES = 1_000_000
 
 _RESOLVERS = yaml.SafeLoader.yaml_implicit_resolvers
 _STR = "tag:yaml.org,2002:str"
+_ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.I)
 _NO_KEY: Any = object()
 
 
@@ -53,6 +56,10 @@ def _plain(text: str) -> str | None:
 
 def parse(text: str, file: str) -> list[Any]:
     """Each document of a file; an empty one is None. Keys are always text."""
+    if file.lower().endswith(".json"):  # JSON escapes an emoji as a pair, which YAML refuses
+        text = _ESCAPE.sub(
+            lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text
+        )
     try:
         return _Builder(file).build(yaml.CSafeLoader(text))
     except yaml.MarkedYAMLError as error:

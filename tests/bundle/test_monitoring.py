@@ -5,11 +5,10 @@ import time
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
-import black
 import pytest
 
 from tests.bundle.test_bundle import CONFIG, DEFAULTS, chain, deployable
-from tests.core.contract import check_python
+from tests.core.contract import assert_formatted, check_python
 from tests.support import BUNDLE, REPOSITORY
 
 NAME = "shop_event_log_monitoring"
@@ -59,7 +58,7 @@ def test_the_defaults_give_a_notebook_a_pipeline_and_a_job(project):
     }
     notebook = project.read(NOTEBOOK)
     assert notebook.startswith("# Databricks notebook source\n")
-    assert black.format_str(notebook, mode=black.Mode()) == notebook
+    assert_formatted(notebook)
     found = deployable(project)
     gather, update = found[f"{NAME}_job"]["tasks"]
     path = "${workspace.file_path}/monitoring/${bundle.target}/union_event_logs"
@@ -225,7 +224,7 @@ def test_job_monitoring_adds_a_view_and_no_path_of_ours(project):
     assert sorted(views(project)) == ["ops.logs.events_summary", "ops.logs.jobs_stats"]
     loader = project.read(f"generated/dev/{NAME}/custom_python_functions/jobs_stats_loader.py")
     assert str(REPOSITORY.resolve()) not in loader
-    assert black.format_str(loader, mode=black.Mode()) == loader
+    assert_formatted(loader)
 
 
 def test_jobs_stats_matches_each_update_to_the_task_that_was_running(monkeypatch):

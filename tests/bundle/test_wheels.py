@@ -5,12 +5,12 @@ from base64 import urlsafe_b64encode
 from hashlib import sha256
 from pathlib import Path
 
-import black
 import pytest
 import yaml
 
 from lhp import __version__
 from tests.bundle.test_bundle import CONFIG, DEFAULTS, chain, deployable
+from tests.core.contract import assert_formatted
 from tests.support import BUNDLE, Workspace, flowgroup, load, write
 
 VOLUME = "name: shop\nwheel: {artifact_volume: '/Volumes/${workspace_env}/ops/wheels'}\n"
@@ -68,7 +68,7 @@ def test_a_wheel_holds_what_source_mode_writes(project):
     assert inside[module] == source[f"generated/dev/a/{module}"]
     [runner] = (project.root / "generated/dev/a").iterdir()
     assert runner.name == "a_runner.py"
-    assert black.format_str(runner.read_text(), mode=black.Mode()) == runner.read_text()
+    assert_formatted(runner.read_text())
     project.write({CONFIG: DEFAULTS}).run("generate -e dev")
     assert project.snapshot() == source
 

@@ -72,10 +72,14 @@ class Declared:
         return [args or kwargs for name, args, kwargs in calls if name.split(".")[-1] == method]
 
 
+def assert_formatted(code):
+    assert black.format_str(code, mode=black.Mode()) == code
+
+
 def check_python(code):
     """Generated code parses as Python 3.10, is as black leaves it, and keeps to the API."""
     ast.parse(code, feature_version=(3, 10))
-    assert black.format_str(code, mode=black.Mode()) == code
+    assert_formatted(code)
     return Declared(code)
 
 

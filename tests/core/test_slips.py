@@ -1,5 +1,7 @@
 """Slips that would otherwise show only on Databricks, or never."""
 
+import json
+
 import pytest
 
 from tests.support import flowgroup, load, write
@@ -28,7 +30,7 @@ def codes(project, *actions, **settings):
     [
         (sink("delta", sink_name=None, options={"path": "/x"}), ["VAL-001"]),
         (sink("kafka", sink_name=None, bootstrap_servers="broker.invalid:1"), ["VAL-001"]),
-        (sink("foreachbatch", batch_handler="from math import *\ndf.show()"), ["VAL-109"]),
+        (sink("foreachbatch", batch_handler="from math import *\ndf.show()"), ["IO-003"]),
         (write("t", "v", partition_columns="a, b"), ["VAL-108"]),
         (write("t", "v", partition_columns="`a, b`"), []),
         (write("t", "v", table_properties={"a": None}), ["VAL-107"]),
@@ -82,14 +84,29 @@ def test_in_a_metadata_column(project, column, expected):
         ({f"presets/{name}.yaml": "name: a" for name in "bc"}, ["CFG-116"]),
         ({"substitutions/dev.yaml": "dev: {secrets: {default_scope: x}}"}, ["VAL-107"]),
         ({"substitutions/dev.yaml": {"dev": {"owners'": "x"}}}, []),
+        ({"substitutions/dev.yaml": "", "substitutions/dev.yml": ""}, ["VAL-107"]),
+        ({"columns.yaml": "columns: [{name: a, type: INT}, {name: A, type: INT}]"}, ["CFG-116"]),
         ({"pipelines/b.yaml": "${secret:a/b}"}, ["CFG-070"]),
         ({"rules.yaml": "a > 0: {on_violation: drop}"}, ["VAL-102"]),
     ],
 )
 def test_in_another_file(project, files, expected):
-    project.write({"presets/a.yaml": "name: a", "rules.yaml": "a > 0:"} | files)
-    action = write("t", "v", expectations_file="rules.yaml")
+    project.write({"presets/a.yaml": "name: a", "rules.yaml": "a > 0:"})
+    project.write({"columns.yaml": "columns: [{name: a, type: INT}]"} | files)
+    action = write("t", "v", expectations_file="rules.yaml", table_schema="columns.yaml")
     assert codes(project, action, presets=["a"]) == expected
+
+
+def test_a_variable_that_stays_in_a_sql_file_is_reported(project):
+    project.write({"a.sql": "SELECT '%{region}'"})
+    assert codes(project, view(sql_path="a.sql")) == []
+    assert codes(project, view(sql_path="a.sql"), variables={"region": "emea"}) == ["CFG-109"]
+
+
+def test_json_may_escape_any_character(project):
+    project.write({"rules.json": json.dumps([{"name": "😀", "expression": "a > 0"}])})
+    assert codes(project, write("t", "v", expectations_file="rules.json")) == []
+    assert '{"😀": "a > 0"}' in project.compile().flowgroups[0].code
 
 
 def test_a_handler_finds_its_neighbour(project):

@@ -37,9 +37,3 @@ def flow_event(flow, status, **counts):
         }
     origin = {"pipeline_id": "p-1", "update_id": "u-1", "flow_name": flow}
     return {"event_type": "flow_progress", "origin": origin, "details": {"flow_progress": progress}}
-
-
-def assert_formatted(text):
-    import black
-
-    assert black.format_str(text, mode=black.Mode()) == text

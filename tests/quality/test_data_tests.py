@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.quality.hook_support import assert_formatted
+from tests.core.contract import assert_formatted
 from tests.support import flowgroup, load, write
 
 ORDERS, CUSTOMERS = "main.sales.orders", "main.sales.customers"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.quality.hook_support import assert_formatted
+from tests.core.contract import assert_formatted
 from tests.support import flowgroup, load, write
 
 DLQ = "main.ops.dlq"

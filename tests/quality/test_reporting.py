@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.quality.hook_support import assert_formatted, flow_event, load_hook, update_event
+from tests.core.contract import assert_formatted
+from tests.quality.hook_support import flow_event, load_hook, update_event
 from tests.support import flowgroup
 
 FOLDER = "generated/dev/checks"

@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.quality.hook_support import assert_formatted, flow_event, load_hook, update_event
+from tests.core.contract import assert_formatted
+from tests.quality.hook_support import flow_event, load_hook, update_event
 from tests.support import flowgroup, load, write
 
 HOOK = "generated/dev/silver/_uc_tagging_hook.py"
