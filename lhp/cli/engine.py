@@ -85,8 +85,7 @@ def connected(
     setup = Setup(
         given["remote"], given["remote_root"], given.get("allow", ()), given.get("package", ())
     )
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with open_runner(
             root, scope, setup, result, lambda text: click.echo(text, err=True)
@@ -97,6 +96,8 @@ def connected(
             "Interrupted. Each table has its earlier rows, or all of its new ones.", err=True
         )
         raise click.exceptions.Exit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from importlib.metadata import version
 from typing import Any, NoReturn
@@ -12,6 +13,8 @@ from urllib.parse import quote
 from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 
+GENERATED = "<generated>"
+"""The file name that tracebacks show for generated code."""
 SYSTEMS = {
     "jdbc": "a database over JDBC",
     "kafka": "Kafka",
@@ -85,15 +88,29 @@ def packages(code: Iterable[str], allowed: Collection[str]) -> Iterator[str]:
 class Utilities:
     """Stands for `dbutils`."""
 
+    def __init__(self) -> None:
+        self._missing: dict[str, Problem] = {}
+
     @property
     def secrets(self) -> Utilities:
         return self
 
     def get(self, scope: str, key: str) -> str:
         variable = _SECRET + re.sub(r"\W", "_", f"{scope}_{key}", flags=re.ASCII).upper()
-        if variable not in os.environ:
-            raise Problem(codes.NO_SECRET(None, scope=scope, key=key, variable=variable))
-        return os.environ[variable]
+        if variable in os.environ:
+            return os.environ[variable]
+        problem = Problem(codes.NO_SECRET(None, scope=scope, key=key, variable=variable))
+        caller = sys._getframe(1).f_code
+        if (caller.co_filename, caller.co_name) != (GENERATED, "<module>"):
+            raise problem
+        # A sink's secret is looked up as its file is executed, which other tables need too.
+        self._missing[mark := f"<no {variable}>"] = problem
+        return mark
+
+    def require_secrets(self, *declarations: object) -> None:
+        for mark, problem in self._missing.items():
+            if mark in repr(declarations):
+                raise problem
 
     def getBytes(self, scope: str, key: str) -> bytes:
         return self.get(scope, key).encode()

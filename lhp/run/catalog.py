@@ -70,10 +70,16 @@ class Catalog:
         with self._lock:
             entry = self.store.get(name)
             seed = next(iter(names.fitting(name, self.seeds)), None)
+            if entry and seed and not self.has_files(spark, entry):
+                entry = None
             if seed and name not in self._fresh and (not entry or entry.kind == "seed"):
                 entry = self._seeded(spark, name, self.seeds[seed], entry)
                 self._fresh.add(name)
             return entry
+
+    def has_files(self, spark: Session, entry: Entry) -> bool:
+        """Users' code may only have named a table so far."""
+        return entry.kind != "external" or spark.delta(self.store.location(entry)) is not None
 
     def for_writing(self, spark: Session, name: str) -> Entry:
         """A table that no flow manages, such as that of a sink. It may have no files yet."""
@@ -92,7 +98,9 @@ class Catalog:
         location = self.store.location(entry)
         # Users' code may create a table in its database's folder, which a drop would delete.
         is_home = entry.kind == "external"
-        database = f"lhp_{digest(location + self._prefix * (not is_home))}"
+        database = (
+            f"lhp_own_{digest(location)}" if is_home else f"lhp_{digest(location + self._prefix)}"
+        )
         name = f"{database}.{names.quote(entry.leaf)}"
         with self._lock:
             self.databases[database] = entry.name
@@ -102,7 +110,7 @@ class Catalog:
                 folder = sql_string(self.store.location(entry, "t" if is_home else database))
                 spark.plain_sql(f"CREATE DATABASE IF NOT EXISTS {database} LOCATION {folder}")
                 # Where there are no files yet, Delta would make a table without columns.
-                if spark.delta(location) is not None:
+                if self.has_files(spark, entry):
                     table = f"{name} USING DELTA LOCATION {sql_string(location)}"
                     spark.plain_sql(f"CREATE TABLE IF NOT EXISTS {table}")
                     self._registered.update([] if is_home else [database])  # users may drop theirs

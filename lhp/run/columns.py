@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from sqlglot.tokenizer_core import Token
 
-from lhp.lineage.sql_tokens import Cursor, tokenize, word
+from lhp.lineage.sql.tokens import Cursor, tokenize, word
 from lhp.run.access import refuse
 from lhp.run.session import Session
 

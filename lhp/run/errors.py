@@ -18,7 +18,7 @@ from lhp.diagnostics import Problem
 from lhp.model import Action, Flowgroup, Origin
 from lhp.project.files import Files
 from lhp.project.site import dig
-from lhp.run.modules import GENERATED
+from lhp.run.access import GENERATED
 
 Place = tuple[str, int]
 """A file, as a traceback names it, and a line in it."""

@@ -19,9 +19,7 @@ from pyspark import cloudpickle
 
 from lhp.model import Flowgroup, Module
 from lhp.names import MODULES_PACKAGE
-
-GENERATED = "<generated>"
-"""The file name that tracebacks show for generated code."""
+from lhp.run.access import GENERATED
 
 
 class Modules(Loader):

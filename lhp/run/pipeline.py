@@ -18,11 +18,11 @@ from lhp.compile.result import Compilation
 from lhp.diagnostics import Problem
 from lhp.model import Action, Flowgroup
 from lhp.run import delta_api, errors
-from lhp.run.access import Utilities, redacted
+from lhp.run.access import GENERATED, Utilities, redacted
 from lhp.run.autoloader import Loader
 from lhp.run.catalog import Catalog
 from lhp.run.declarations import Dataset, Declarations
-from lhp.run.modules import GENERATED, Modules
+from lhp.run.modules import Modules
 from lhp.run.quality import Quality
 from lhp.run.scope import Scope
 from lhp.run.session import Session
@@ -58,7 +58,8 @@ class Pipeline(Scope):
         self._running: list[Action] = []
         self._seen: list[Action] = []
         spark.configure(program.compilation.settings.site(name).data.get("configuration", {}))
-        given = {"spark": spark, "dbutils": Utilities()}
+        self.utilities = Utilities()
+        given = {"spark": spark, "dbutils": self.utilities}
         stand_ins = {"pyspark.pipelines": self.declared, "dlt": self.declared}
         self.modules = Modules(
             given,
@@ -74,6 +75,8 @@ class Pipeline(Scope):
         self._running.append(action)
         self._seen.append(action)
         try:
+            # Before its code asks for secrets that would be of no use.
+            self.spark.access.check(action.kind.partition("/")[2])
             self.modules.execute(self.program.flowgroup_of(action))
             yield
         except (Exception, SystemExit) as error:

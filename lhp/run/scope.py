@@ -50,9 +50,7 @@ class Scope:
         if self.spark.is_temporary(name):
             return None
         entry = self.catalog.find(self.spark, self.qualified(name))
-        is_users = entry and entry.kind == "external"
-        if entry and is_users and self.spark.delta(self.catalog.store.location(entry)) is None:
-            entry = None  # their code has only named it so far
+        entry = entry if entry and self.catalog.has_files(self.spark, entry) else None
         if not entry and (self._is_local or self.catalog.produces(self.qualified(name))):
             raise self.catalog.missing(self.qualified(name))
         if entry and streaming:

@@ -28,7 +28,7 @@ from lhp import lineage, names
 from lhp.run.access import CONNECTOR, FILES, Access, refuse
 from lhp.run.statements import with_local_paths
 
-_DROP = re.compile(r"\s*DROP\s+TABLE\s+(?:IF\s+EXISTS\s+)?(lhp_[\da-f]{16})\.", re.I)
+_DROP = re.compile(r"\s*DROP\s+TABLE\s+(?:IF\s+EXISTS\s+)?(lhp_(own_)?[\da-f]{16})\.", re.I)
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     # With this, Spark 4.2 hangs on a Python UDF that reads straight from a table.
@@ -92,8 +92,11 @@ class Session(SparkSession):
         return _Catalog(self)
 
     def sql(self, sqlQuery: str, args: Any = None, **kwargs: Any) -> DataFrame:
-        df = self.plain_sql(query := self._localised(sqlQuery), args, **kwargs)
-        if dropped := _DROP.match(query):  # Spark keeps the files of a table that it did not create
+        dropped = _DROP.match(query := self._localised(sqlQuery))
+        if dropped and not dropped[2]:
+            refuse("Dropping a seed, or a table of a pipeline,", "Use --full-refresh.")
+        df = self.plain_sql(query, args, **kwargs)
+        if dropped:  # Spark keeps the files of a table that it did not create
             self.plain_sql(f"DROP DATABASE {dropped[1]} CASCADE")
         return df
 

@@ -9,7 +9,7 @@ from sqlglot.tokenizer_core import TokenType
 from lhp import names
 from lhp.kinds.columns import sql_string
 from lhp.lineage.rename import edited
-from lhp.lineage.sql_tokens import Unreadable, tokenize, word
+from lhp.lineage.sql.tokens import Unreadable, tokenize, word
 from lhp.run.access import FILES, Access, refuse
 
 _NAMESPACE = re.compile(r"(CREATE|ALTER|DROP) (SCHEMA|DATABASE|NAMESPACE|CATALOG|VOLUME)\b")

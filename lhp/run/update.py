@@ -135,6 +135,7 @@ class _Update:
 
     def _feed(self, dataset: Dataset, flows: list[Flow]) -> tuple[Target, int]:
         """A streaming table."""
+        self._pipeline.utilities.require_secrets(flows)
         first = flows[0]
         target = self._target(dataset, _APPENDS if first.kind == "append" else cdc.shape(first))
         entry, count = target.entry, 0
@@ -175,6 +176,7 @@ class _Update:
         for sink, flow in flows:
             target.dataset = declared.datasets[sink]
             with self._pipeline.running(self._action_of(flow)):
+                self._pipeline.utilities.require_secrets(target.dataset)
                 fill = sinks.call_handler if target.dataset.function else sinks.fill_sink
                 count += fill(target, flow)
                 target.save()

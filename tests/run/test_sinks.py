@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from tests.run.support import files, land, transform
-from tests.support import flowgroup, write
+from tests.support import flowgroup, load, write
 
 pytestmark = pytest.mark.spark
 
@@ -158,3 +158,14 @@ def test_a_handler_gets_updates_and_columns_of_any_name(project):
     project.write(land("orders/2.json", {"id": 3, "item": "a"})).run("run")
     assert project.read("totals.txt") == "0 [('a', 1), ('b', 2)]\n1 [('a', 4)]\n"
     assert project.read("odd.txt") == "0 [(1, None), (2, None)]\n1 [(3, None)]\n"
+
+
+def test_a_sink_without_its_secret_leaves_the_other_tables_of_its_file_running(project):
+    target = {"type": "sink", "sink_type": "delta", "sink_name": "out"}
+    target["options"] = {"path": "/Volumes/${secret:s/k}/out"}
+    sink = {"name": "send", "type": "write", "source": "v", "write_target": target}
+    project.write(flowgroup("p", "f", load("v"), write("kept", "v"), sink))
+    output = project.write({"seeds/raw.sales.orders.csv": "id\n1\n"}).run("run", exit=1).output
+    assert "LHP_SECRET_S_K" in output and "Failed: p/out\n" in output
+    assert "Use --full-refresh" in project.run(["query", "DROP TABLE kept"], exit=1).output
+    assert project.rows("SELECT * FROM kept") == [(1,)]

@@ -14,7 +14,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp import names
 from lhp.lineage.ledger import FRAME, hole
-from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, is_name, is_value, made, placed
+from lhp.lineage.sql.tokens import STRINGS, Cursor, Unreadable, is_name, is_value, made, placed
 
 Arguments = Mapping[str, str]
 """The known text of `:name` markers, and of `?` markers by their number."""

@@ -11,7 +11,7 @@ from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp.lineage.ledger import HOLE
-from lhp.lineage.sql_tokens import DIALECT, Cursor, Unreadable, is_value, made, word
+from lhp.lineage.sql.tokens import DIALECT, Cursor, Unreadable, is_value, made, word
 
 MAX_DEPTH = 100
 _REPAIR_TOKENS = 300_000

@@ -12,8 +12,8 @@ from lhp.lineage.findings import Doubt, Reference
 from lhp.lineage.ledger import HOLE, Ledger, Use, use_of
 from lhp.lineage.sql import dialect
 from lhp.lineage.sql.parse import parse_around_values
+from lhp.lineage.sql.tokens import STRINGS, Cursor, Unreadable, is_value
 from lhp.lineage.sql.tree import read_tree
-from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, is_value
 
 
 @dataclass(slots=True)

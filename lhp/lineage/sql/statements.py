@@ -17,7 +17,7 @@ from lhp.lineage.ledger import MAX_LENGTH, TOO_LONG, Ledger, Use, excerpt, name_
 from lhp.lineage.sql import dialect
 from lhp.lineage.sql.parse import parse
 from lhp.lineage.sql.reader import Place, Reader
-from lhp.lineage.sql_tokens import STRINGS, Cursor, Unreadable, made, tokenize, word
+from lhp.lineage.sql.tokens import STRINGS, Cursor, Unreadable, made, tokenize, word
 
 _TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "STREAMING TABLE")
 _WRITES = (
