@@ -18,7 +18,7 @@ def second_statement(sql: str) -> int | None:
         return None
     from sqlglot import TokenType
 
-    from lhp.lineage.sql_tokens import Unreadable, tokenize, word
+    from lhp.lineage.sql.tokens import Unreadable, tokenize, word
 
     end = TokenType.SEMICOLON
     try:
