@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 
 import msgspec
 
@@ -122,4 +121,4 @@ def _own_fingerprint() -> list[object]:
         for name in sorted(names)
     ]
     files += [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
-    return [lhp.__version__, sys.version, [(path, Path(path).stat().st_mtime_ns) for path in files]]
+    return [lhp.__version__, sys.version, [(path, os.stat(path).st_mtime_ns) for path in files]]

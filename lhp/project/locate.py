@@ -53,7 +53,7 @@ class Locator:
                 # Only a file within the reader's limits is safe for PyYAML's recursive composer.
                 self._files.documents(origin.file)
                 text = self._files.text(origin.file)
-                self._trees[origin.file] = list(yaml.compose_all(text, yaml.CSafeLoader))
+                self._trees[origin.file] = list(yaml.compose_all(text, yaml.CBaseLoader))
             except (Problem, yaml.YAMLError):
                 self._trees[origin.file] = []
         if origin.document >= len(self._trees[origin.file]):
