@@ -19,7 +19,7 @@ from pyspark.sql import types as T
 from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 from lhp.run.access import literal, refuse
-from lhp.run.columns import column, declared, parsed
+from lhp.run.columns import column, declared, parsed, widened
 from lhp.run.session import Session
 from lhp.run.store import Load, digest
 
@@ -30,6 +30,12 @@ _FIXED = {
 }
 # By default Spark passes over a file that is a week older than the newest one.
 _DISCOVERY = {"recursivefilelookup": "true", "maxfileage": "100000d"}
+_SURPLUS = 16
+"""How many cells beyond the longest header are rescued from a CSV row."""
+
+Types = dict[str, T.DataType]
+Raw = dict[str, tuple[Column, T.DataType]]
+"""Each column that the files have, with the type that it is read as."""
 
 
 class Loader:
@@ -54,17 +60,16 @@ class Loader:
         rescued = rescued or ("" if mode == "none" else "_rescued_data")
         given = self._types(schema or self._own.get("schemahints", ""))
         if self._format in _FIXED:
-            return self._open(self._spark._parse_ddl(_FIXED[self._format]))
+            return self._open(self._types(_FIXED[self._format]))
         if not schema:
             self._options.setdefault("header", "true")
         partitions = self._partitions()
         if schema and not rescued:
-            fields = [T.StructField(n, t) for n, t in given.items() if n not in partitions]
-            df = self._open(T.StructType(fields))
-            raw = {field.name: (column(field.name), field.dataType) for field in fields}
+            types = {name: kind for name, kind in given.items() if name not in partitions}
+            df, raw = self._open(types), {name: (column(name), t) for name, t in types.items()}
         else:
             self._learn(mode, list(given) if schema else [])
-            df, raw = self._as_found()
+            df, raw = self._cells() if self._format == "csv" else self._as_found()
         for name in partitions:
             value = F.regexp_extract(_FILE, f"/{re.escape(name)}=([^/]*)/", 1)
             # The path is a URL, in which Hive's own escapes are escaped again.
@@ -83,7 +88,7 @@ class Loader:
     def _flag(self, name: str, default: str = "false") -> bool:
         return self._own.get(name, default).lower() == "true"
 
-    def _types(self, schema: str) -> dict[str, T.DataType]:
+    def _types(self, schema: str) -> Types:
         if schema.startswith("{"):
             fields = T._parse_datatype_json_string(schema)
             assert isinstance(fields, T.StructType)
@@ -119,8 +124,8 @@ class Loader:
         found = (name for file in self.files for name in re.findall(r"/([^/=]+)=[^/]*(?=/)", file))
         return [name for name in dict.fromkeys(found) if name not in known]
 
-    def _open(self, schema: T.DataType) -> DataFrame:
-        assert isinstance(schema, T.StructType)
+    def _open(self, types: Mapping[str, T.DataType]) -> DataFrame:
+        schema = T.StructType([T.StructField(name, kind) for name, kind in types.items()])
         # As a glob, the path may be missing, or be one file.
         pattern = re.sub(r"(?<!\\)\w$", r"[\g<0>]", self._path)
         reader = self._spark.readStream.format(self._format).options(**self._options)
@@ -130,7 +135,7 @@ class Loader:
         return df
 
     def _learn(self, mode: str, by_position: list[str]) -> None:
-        """A column keeps the type that it was first seen with."""
+        """A column keeps the type that it was first seen with, though a struct gains fields."""
         state = self._state
         listing = digest(repr((self.files, self._options, self._own, by_position)))
         if not self.files or listing == state.listing:
@@ -138,7 +143,7 @@ class Loader:
         infers = self._flag("infercolumntypes")
         options = self._options | {"inferschema": str(infers), "mergeschema": "true"}
         reader = self._spark.read.format(self._format).options(**options)
-        state.listing, state.headers = listing, []
+        state.listing, state.headers, known = listing, [], self._known()
         for files in self._by_header() if self._format == "csv" else [self.files]:
             paths = [literal(unquote(file)) for file in files]
             fields = [] if not paths else reader.load(paths).schema.fields
@@ -147,10 +152,13 @@ class Loader:
                 if by_position and options.get("header", "false").lower() != "true":
                     found[: len(by_position)] = by_position[: len(found)]
                 state.headers.append((found, files))
+            is_text = self._format == "json" and not infers
             for name, field in zip(found, fields, strict=True):
-                is_text = self._format == "json" and not infers
-                if name.lower() not in map(str.lower, state.columns):
-                    state.columns[name] = "string" if is_text else field.dataType.jsonValue()
+                name = next((own for own in known if own.lower() == name.lower()), name)
+                kind = T.StringType() if is_text else field.dataType
+                if name not in known or mode.startswith("addnewcolumns"):
+                    known[name] = widened(known.get(name, kind), kind)
+        state.columns = {name: kind.jsonValue() for name, kind in known.items()}
         state.first_columns = state.first_columns or list(state.columns)
         if mode == "failonnewcolumns" and (new := state.columns.keys() - state.first_columns):
             problem = f"the files of {self._path} have new columns: {', '.join(sorted(new))}"
@@ -165,46 +173,49 @@ class Loader:
             lines = lines.where(~F.col("value").startswith(comment))
         named = self._options.get("header", "false").lower() == "true"
         groups = defaultdict(list)
-        for file, line in sorted(lines.groupBy(_FILE).agg(F.first("value")).collect()):
+        # The line may be in any encoding.
+        for file, line in sorted(lines.groupBy(_FILE).agg(F.hex(F.first("value"))).collect()):
             groups[line if named else ""].append(file)
         return list(groups.values())
 
-    def _known(self) -> dict[str, T.DataType]:
+    def _known(self) -> Types:
         return {n: T._parse_datatype_json_value(t) for n, t in self._state.columns.items()}
 
-    def _inferred(self, mode: str, partitions: list[str]) -> dict[str, T.DataType]:
+    def _inferred(self, mode: str, partitions: list[str]) -> Types:
         known = self._known()
         kept = known if mode.startswith("addnewcolumns") else self._state.first_columns
         inferred = {name: known[name] for name in kept}
         return inferred | {name: T.StringType() for name in partitions if name not in inferred}
 
-    def _as_found(self) -> tuple[DataFrame, dict[str, tuple[Column, T.DataType]]]:
-        """The stream, and each column that the files have, with the type that it is read as."""
-        text, known = T.StringType(), self._known()
-        if self._format != "csv":
-            types = {name: text if self._format == "json" else t for name, t in known.items()}
-            fields = [T.StructField(name, kind) for name, kind in (types or {"_": text}).items()]
-            return self._open(T.StructType(fields)), {n: (column(n), t) for n, t in types.items()}
+    def _as_found(self) -> tuple[DataFrame, Raw]:
+        text = T.StringType()
+        types = {name: text if self._format == "json" else t for name, t in self._known().items()}
+        return self._open(types or {"_": text}), {n: (column(n), t) for n, t in types.items()}
+
+    def _cells(self) -> tuple[DataFrame, Raw]:
+        """Reads CSV by position, and picks each column's cell by the header of the row's file."""
         headers = sorted(self._state.headers, key=lambda header: -len(header[1]))
-        width = max((len(names) for names, _ in headers), default=1)
-        df = self._open(T.StructType([T.StructField(f"_c{n}", text) for n in range(width)]))
-        raw: dict[str, tuple[Column, T.DataType]] = {}
-        places = [{name.lower(): n for n, name in enumerate(names)} for names, _ in headers]
+        widths = {len(names) for names, _ in headers} or {1}
+        is_strict = self._options.get("mode", "permissive").lower() != "permissive"
+        if is_strict and len(widths) > 1:  # each row of the narrower files would be malformed
+            refuse("the option `mode` on CSV files of different widths", "Leave the option out.")
+        cells = [f"_c{n}" for n in range(max(widths) + (0 if is_strict else _SURPLUS))]
+        self._options["enforceschema"] = "true"
+        text, raw = T.StringType(), Raw()
+        df = self._open(dict.fromkeys(cells, text))
+        places = [
+            {name.lower(): cells[n] for n, name in enumerate([*names, *cells[len(names) :]])}
+            for names, _ in headers
+        ]
         which = F.lit(0)
         for number, (_, files) in enumerate(headers[1:], 1):
             which = F.when(F.col(_FILE).isin(files), number).otherwise(which)
-        for name in known if headers else ():
-            cells = (f"_c{own[name.lower()]}" if name.lower() in own else "NULL" for own in places)
-            raw[name] = F.expr(f"array({', '.join(cells)})")[which].cast(text), text
+        for name in [*self._state.columns, *cells[min(widths) :]] if headers else ():
+            choices = ", ".join(own.get(name.lower(), "NULL") for own in places)
+            raw[name] = F.expr(f"array({choices})")[which].cast(text), text
         return df, raw
 
-    def _converted(
-        self,
-        df: DataFrame,
-        raw: dict[str, tuple[Column, T.DataType]],
-        wanted: dict[str, T.DataType],
-        rescued: str,
-    ) -> DataFrame:
+    def _converted(self, df: DataFrame, raw: Raw, wanted: Types, rescued: str) -> DataFrame:
         left = {name.lower(): (name, value, kind) for name, (value, kind) in raw.items()}
         values, lost = [], []
         for name, kind in wanted.items():

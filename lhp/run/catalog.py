@@ -38,6 +38,8 @@ class Catalog:
         self.borrowed: set[str] = set()
         """Those that are to be dropped from a remote server afterwards."""
         self._registered: set[str] = set()
+        self._named: list[Entry] = []
+        """The tables that were first heard of as the target of a write."""
 
     @cached_property
     def seeds(self) -> dict[str, str]:
@@ -86,7 +88,20 @@ class Catalog:
         with self._lock:
             if not (entry := self.find(spark, name)):
                 self.add(entry := Entry(self.resolve(name), "external"))
+                self._named.append(entry)
             return entry
+
+    def forget_unwritten(self, spark: Session) -> None:
+        """The name in a statement that failed would hide a table whose name ends like it."""
+        for entry in self._named:
+            if not self.has_files(spark, entry):
+                self.store.forget(entry)
+
+    def tables(self, spark: Session) -> dict[str, str]:
+        """The kind of each table that a query can read."""
+        entries = (entry for entry in self.store.entries() if entry.kind != "sink")
+        written = {entry.name: entry.kind for entry in entries if self.has_files(spark, entry)}
+        return dict.fromkeys(self.seeds, "seed") | written
 
     def add(self, entry: Entry) -> None:
         with self._lock:
@@ -133,7 +148,7 @@ class Catalog:
         state = digest((self._files.root / path).read_bytes() + ddl.encode())
         if not entry or entry.seed != state:
             entry = Entry(name, "seed", seed=state)
-            df = rows.from_file(spark, self._files, path, ddl)
+            df = rows.from_file(spark, self._files, path, rows.types_of(spark, ddl, Origin(types)))
             delta.write(df, self.store.location(entry), delta.names_of(df))
             self.add(entry)
         return entry

@@ -10,11 +10,13 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from sqlglot.tokenizer_core import Token
 
-from lhp.lineage.sql.tokens import Cursor, tokenize, word
+from lhp.codes import run as codes
+from lhp.diagnostics import Problem
+from lhp.lineage.sql.tokens import Cursor, Unreadable, tokenize, word
 from lhp.run.access import refuse
 from lhp.run.session import Session
 
-_NESTED = (T.StructType, T.ArrayType, T.MapType)
+NESTED = (T.StructType, T.ArrayType, T.MapType)
 _CLAUSES = ("NOT", "COMMENT", "GENERATED", "DEFAULT", "CONSTRAINT", "PRIMARY", "FOREIGN")
 _EXACT_TIMES = {
     "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
@@ -37,14 +39,36 @@ def column(name: str) -> Column:
 
 
 def as_json(value: Column) -> Column:
-    return F.to_json(value, _EXACT_TIMES)
+    return F.to_json(value, {**_EXACT_TIMES, "ignoreNullFields": "false"})
+
+
+def as_text(value: Column, kind: T.DataType) -> Column:
+    """For people to read. Bytes that are not UTF-8 are shown in hexadecimal."""
+    if isinstance(kind, NESTED):
+        return as_json(value)
+    text = value.cast("string")
+    return F.coalesce(F.try_validate_utf8(text), F.concat(F.lit("0x"), F.hex(text)))
+
+
+def widened(old: T.DataType, new: T.DataType) -> T.DataType:
+    """A type with the fields that only `new` has, at any depth."""
+    if isinstance(old, T.ArrayType) and isinstance(new, T.ArrayType):
+        return T.ArrayType(widened(old.elementType, new.elementType), old.containsNull)
+    if not (isinstance(old, T.StructType) and isinstance(new, T.StructType)):
+        return old
+    fields = {own.name.lower(): own for own in old}
+    for other in new:
+        own = fields.get(other.name.lower(), other)
+        kind = widened(own.dataType, other.dataType)
+        fields[own.name.lower()] = T.StructField(own.name, kind, own.nullable, own.metadata)
+    return T.StructType(list(fields.values()))
 
 
 def comparable(schema: T.StructType) -> Column:
     """The columns as one value. Spark cannot compare maps and variants."""
     return F.struct(
         *(
-            as_json(F.struct(column(field.name).alias("v"))).alias(field.name)
+            F.to_json(F.struct(column(field.name).alias("v")), _EXACT_TIMES).alias(field.name)
             if any(kind in field.dataType.json() for kind in ('"map"', '"variant"'))
             else column(field.name)
             for field in schema
@@ -55,7 +79,7 @@ def comparable(schema: T.StructType) -> Column:
 def parsed(text: Column, kind: T.DataType, options: Mapping[str, str] = {}) -> Column:
     """Text as a value, or NULL where it is not of the type. Options are in lower case."""
     formats = {key: value for key, value in options.items() if key.endswith("format")}
-    if isinstance(kind, _NESTED):
+    if isinstance(kind, NESTED):
         return F.from_json(text, kind.json(), formats or None)
     if isinstance(kind, T.VariantType):
         return F.coalesce(F.try_parse_json(text), text.cast(kind))
@@ -73,7 +97,12 @@ def retyped(df: DataFrame, types: Mapping[str, Declared]) -> DataFrame:
 def declared(spark: Session, ddl: str) -> dict[str, Declared]:
     """The columns by their names in lower case. Keys only inform on Databricks, so they go."""
     found: list[tuple[str, str, bool, str]] = []
-    for tokens in _definitions(tokenize(ddl)):
+    try:
+        definitions = list(_definitions(tokenize(ddl)))
+    except Unreadable as error:
+        problem = f"the schema cannot be read: {error.expression}"
+        raise Problem(codes.BAD_ROWS(None, problem=problem, advice="")) from None
+    for tokens in definitions:
         cursor = Cursor(tokens)
         if cursor.take("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY"):
             continue

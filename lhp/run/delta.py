@@ -10,7 +10,7 @@ from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
 
 from lhp import names
-from lhp.run.columns import column, comparable
+from lhp.run.columns import column, comparable, widened
 from lhp.run.session import Session
 
 GONE = "__lhp_gone"
@@ -33,10 +33,10 @@ def write(df: DataFrame, location: str, options: Mapping[str, str], mode: str = 
 
 
 def prepare(like: DataFrame, location: str, options: Mapping[str, str]) -> None:
-    """Makes sure that the table exists, and has each column of `like`."""
+    """Makes sure that the table exists, and has each column and nested field of `like`."""
     spark = cast(Session, like.sparkSession)
     table = spark.delta(location)
-    if table is None or {*map(str.lower, like.columns)} - {*map(str.lower, table.columns)}:
+    if table is None or widened(table.schema, like.schema) != table.schema:
         nulls = (F.lit(None).cast(field.dataType).alias(field.name) for field in like.schema)
         _save(spark.range(0).select(*nulls), location, options, "append")
 
@@ -60,11 +60,9 @@ def _save(df: DataFrame, location: str, options: Mapping[str, str], mode: str) -
 
 def differences(new: DataFrame, old: DataFrame, identity: Sequence[str]) -> DataFrame:
     """The rows of `new` that `old` does not have as they are, and those that are `GONE` from it."""
-    had = {name.lower() for name in old.columns}
-    before = [
-        column(f.name) if f.name.lower() in had else F.lit(None).cast(f.dataType).alias(f.name)
-        for f in new.schema
-    ]
+    # This gives it the columns and nested fields that are new.
+    shared = [name for name in old.columns if name.lower() in map(str.lower, new.columns)]
+    old = new.where("false").unionByName(old.select(*map(column, shared)), allowMissingColumns=True)
 
     def packed(df: DataFrame, side: str) -> DataFrame:
         row = F.struct(*map(column, new.columns))
@@ -73,7 +71,7 @@ def differences(new: DataFrame, old: DataFrame, identity: Sequence[str]) -> Data
     same_row: Column = F.lit(True)
     for name in identity:
         same_row &= F.col("new")[name].eqNullSafe(F.col("old")[name])
-    joined = packed(new, "new").join(packed(old.select(*before), "old"), same_row, "full")
+    joined = packed(new, "new").join(packed(old, "old"), same_row, "full")
     gone = F.col("new").isNull()
     either = [
         F.when(gone, F.col("old")[name]).otherwise(F.col("new")[name]).alias(name)

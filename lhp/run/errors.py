@@ -42,6 +42,7 @@ _ADVICE = {
     "STATE_STORE_": _REFRESH,
     "sources in the checkpoint offsets": _REFRESH,
     "DELTA_SOURCE_": "Rows of the source changed. Read its change feed, or pass --full-refresh.",
+    "DELTA_INVALID_CHARACTERS": "Rename it, or set the table's delta.columnMapping.mode to name.",
     "UNRESOLVED_ROUTINE": _FUNCTION,
     "UNRESOLVABLE_TABLE_VALUED": _FUNCTION,
     "No suitable driver": "Name the driver's jar with --package GROUP:ARTIFACT:VERSION.",
@@ -125,14 +126,14 @@ class Sources:
             if origin := next(self._in_python(own, found, own is action), None):
                 return origin
         text = full_text(error)
-        line, excerpt = _SQL_LINE.search(text), _SQL_EXCERPT.search(text)
-        for own in (action, *others) if line else ():
-            if line and (query := self._query(own)):
-                sql, origin = query
-                lines = sql.split("\n")[int(line[1]) - 1 :][:1]
+        if line := _SQL_LINE.search(text):
+            number, excerpt = int(line[1]), _SQL_EXCERPT.search(text)
+            for own in (action, *others):
+                sql, origin = self._query(own)
                 is_analysis = own is action and isinstance(error, AnalysisException)
-                if is_analysis or (excerpt and lines and _share_text(excerpt[1], lines[0])):
-                    return origin.at(line=int(line[1]))
+                is_quoted = excerpt and _share_text(excerpt[1], _line(sql, number))
+                if sql and (is_analysis or is_quoted):
+                    return origin.at(line=number)
         if name := re.search(r"with name (?:`[^`]+`\.)*`([^`]+)`", text):
             return self.of_word(action, name[1])
         return action.origin
@@ -150,18 +151,17 @@ class Sources:
                 return action.origin.at(*path)
         return action.origin
 
-    def _query(self, action: Action) -> tuple[str, Origin] | None:
+    def _query(self, action: Action) -> tuple[str, Origin]:
+        """The text is empty for an action without SQL."""
         if query := dig(action.spec, ("resolved", "query")):
             for path, value in _texts(action.spec, ()):
                 if path[-1] == "sql":
                     return query, action.origin.at(*path)
                 if path[-1] == "sql_path":
                     return query, Origin(value, via=action.origin.at(*path))
-        if str(logic := action.spec.get("logic")).lower().endswith(".sql"):
-            return "\n".join(self._lines(str(logic))), Origin(
-                str(logic), via=action.origin.at("logic")
-            )
-        return None
+        if (logic := str(action.spec.get("logic"))).lower().endswith(".sql"):
+            return "\n".join(self._lines(logic)), Origin(logic, via=action.origin.at("logic"))
+        return "", action.origin
 
     def _in_python(self, action: Action, found: list[Place], is_running: bool) -> Iterator[Origin]:
         flowgroup = self._flowgroup_of(action)
@@ -177,9 +177,7 @@ class Sources:
                 continue
             else:
                 continue
-            if line := _most_alike(
-                "".join(executed.split("\n")[number - 1 : number]), number, written
-            ):
+            if line := _most_alike(_line(executed, number), number, written):
                 yield origin.at(line=line)
 
     def _inline(self, action: Action) -> tuple[list[str], Origin] | None:
@@ -204,6 +202,10 @@ def _texts(data: Any, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str |
     elif isinstance(data, dict | list):
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):
             yield from _texts(value, (*path, key))
+
+
+def _line(text: str, number: int) -> str:
+    return "".join(text.split("\n")[number - 1 : number])
 
 
 def _share_text(excerpt: str, line: str) -> bool:

@@ -26,7 +26,7 @@ from lhp.run.modules import Modules
 from lhp.run.quality import Quality
 from lhp.run.scope import Scope
 from lhp.run.session import Session
-from lhp.run.store import Load
+from lhp.run.store import FOLDER, Load
 
 
 @dataclass
@@ -141,8 +141,7 @@ class Pipeline(Scope):
         if not loader.files:
             folder = self.as_written(self.spark.access.path(path))
             self.notes.append(f"no files in {redacted(folder)}")
-        # A checkpoint knows files by their full paths.
-        self.streamed[""] = self.catalog.store.base
+        self.streamed[FOLDER] = self.catalog.store.base
         return loader.stream(schema)
 
     def _view(self, name: str) -> DataFrame | None:

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -20,7 +22,8 @@ from lhp.model import Origin
 from lhp.project.files import Files
 from lhp.project.yaml_reader import Scalar, typed
 from lhp.run.access import literal
-from lhp.run.columns import Declared, column, declared, parsed, retyped
+from lhp.run.columns import NESTED, Declared, as_json, column, declared, parsed, retyped
+from lhp.run.errors import reason
 from lhp.run.session import Session
 
 _DATE = r"\d{4}-\d\d-\d\d"
@@ -46,13 +49,23 @@ class Rows:
 
     @classmethod
     def of(cls, values: list[dict[str, Any]], origins: list[Origin], origin: Origin) -> Rows:
-        return cls(
-            list(dict.fromkeys(key for row in values for key in row)), values, origins, origin
-        )
+        """As in Spark, names that differ only in case are one column."""
+        spelling: dict[str, str] = {}
+        values = [{spelling.setdefault(k.lower(), k): v for k, v in row.items()} for row in values]
+        return cls(list(spelling.values()), values, origins, origin)
 
 
-def from_file(spark: Session, files: Files, path: str, ddl: str) -> DataFrame:
-    types = declared(spark, ddl)
+def types_of(spark: Session, ddl: str, origin: Origin) -> dict[str, Declared]:
+    """A fault in the DDL is reported at `origin`."""
+    try:
+        return declared(spark, ddl)
+    except Problem as problem:
+        raise Problem(*(replace(own, origin=origin) for own in problem.diagnostics)) from None
+    except PySparkException as error:
+        raise _bad(origin, f"the schema cannot be read: {reason(error)}") from None
+
+
+def from_file(spark: Session, files: Files, path: str, types: Mapping[str, Declared]) -> DataFrame:
     if path.lower().endswith(".parquet"):
         return retyped(spark.read.parquet(literal(path)), types)
     read = read_csv if path.lower().endswith(".csv") else _read_json
@@ -116,7 +129,8 @@ def frame(spark: Session, rows: Rows, types: Mapping[str, Declared]) -> DataFram
     wanted = {name.lower(): name for name in rows.columns}
     wanted = {key: own.name for key, own in types.items() if key not in wanted} | wanted
     if not wanted:
-        raise _bad(rows.origin, "there are no columns")
+        advice = "Name them in a CSV header, or in a schema."
+        raise Problem(codes.BAD_ROWS(rows.origin, problem="there are no columns", advice=advice))
     order = [wanted[key] for key in dict.fromkeys([*types, *wanted])]
     kinds = {
         name: types[name.lower()].type
@@ -129,11 +143,26 @@ def frame(spark: Session, rows: Rows, types: Mapping[str, Declared]) -> DataFram
     df = spark.createDataFrame(texts, T.StructType([T.StructField("__n", T.LongType()), *schema]))
     values = {name: parsed(column(name), kind) for name, kind in kinds.items()}
     lost = [F.when(column(n).isNotNull() & v.isNull(), F.lit(n)) for n, v in values.items()]
-    for number, name in df.select("__n", F.coalesce(*lost).alias("c")).dropna().take(1):
+    misfits: list[Any] = df.select("__n", F.coalesce(*lost).alias("c")).dropna().take(1)
+    # Spark drops a nested field that is unknown or of another type, and keeps the rest.
+    for name in (name for name in order if name.lower() in types):
+        if isinstance(kinds[name], NESTED):
+            for n, kept in df.select("__n", as_json(values[name])).collect():
+                if kept and not _is_kept(rows.values[n][name], json.loads(kept)):
+                    misfits.append((n, name))
+    for number, name in misfits:
         value = _text(rows.values[number][name])
         problem = f"'{value}' in the column '{name}' is not of type {kinds[name].simpleString()}"
         raise _bad(rows.origins[number], problem)
     return df.select(*(value.alias(name) for name, value in values.items()))
+
+
+def _is_kept(given: Any, kept: Any) -> bool:
+    if isinstance(given, dict) and isinstance(kept, dict):
+        return all(_is_kept(value, kept.get(key)) for key, value in given.items())
+    if isinstance(given, list) and isinstance(kept, list):
+        return all(map(_is_kept, given, kept))
+    return given is None or kept is not None
 
 
 def _text(value: Any) -> str | None:

@@ -23,6 +23,8 @@ from lhp.codes import run as codes
 from lhp.diagnostics import Problem
 
 FORMAT = 1
+FOLDER = ""
+"""Among an entry's sources, the project's folder: a checkpoint knows files by their full paths."""
 
 
 class Load(Struct):
@@ -98,6 +100,9 @@ class Store:
         draft = file.with_suffix(f".{entry.id}")
         draft.write_bytes(msgspec.json.encode(entry))
         draft.replace(file)
+
+    def forget(self, entry: Entry) -> None:
+        self._file(entry.name).unlink(missing_ok=True)
 
     def remove(self, entry: Entry, *parts: str) -> None:
         shutil.rmtree(self.folder.joinpath("data", entry.id, *parts), ignore_errors=True)

@@ -16,12 +16,12 @@ from lhp.compile.result import Compilation
 from lhp.diagnostics import Problem, suggest
 from lhp.graph.order import reachable, stages
 from lhp.run import delta
-from lhp.run.columns import Declared, as_json, column, declared
+from lhp.run.columns import Declared, as_text, column
 from lhp.run.declarations import Dataset, Flow
 from lhp.run.flows import Target
 from lhp.run.pipeline import Pipeline, Program
 from lhp.run.quality import Count
-from lhp.run.rows import Rows, frame
+from lhp.run.rows import Rows, frame, types_of
 from lhp.run.runner import Runner, reported
 from lhp.run.scope import Scope
 from lhp.run.store import Entry
@@ -69,7 +69,7 @@ def _give(runner: Runner, program: Program, test: UnitTest) -> None:
             entry, named = Entry(given.input.name, "given"), given.input
             if named.pipeline:
                 entry.name = program.stand_ins[named.pipeline, named.name] = f"given.{entry.id}"
-            df = frame(spark, given.rows, declared(spark, given.types))
+            df = frame(spark, given.rows, types_of(spark, given.types, given.origin))
             delta.write(df, program.catalog.store.location(entry), delta.names_of(df))
             program.catalog.add(entry)
 
@@ -114,8 +114,9 @@ def _compared(pipeline: Pipeline, df: DataFrame, rows: Rows) -> Verdict:
             )
     chosen = [fields[name.lower()] for name in rows.columns] or list(df.schema)
     types = {own.name.lower(): Declared(own.name, own.dataType) for own in chosen}
+    texts = [as_text(_settled(column(own.name), own.dataType), own.dataType) for own in chosen]
     found, wanted = (
-        Counter(tuple(row) for row in own.select(*map(_as_text, chosen)).collect())
+        Counter(tuple(row) for row in own.select(*texts).collect())
         for own in (df, frame(pipeline.spark, rows, types))
     )
     missing, unexpected = (sorted(c.elements(), key=str) for c in (wanted - found, found - wanted))
@@ -123,10 +124,17 @@ def _compared(pipeline: Pipeline, df: DataFrame, rows: Rows) -> Verdict:
     return Verdict(faults, [own.name for own in chosen], missing, unexpected)
 
 
-def _as_text(own: T.StructField) -> Column:
-    value = column(own.name)
-    if isinstance(own.dataType, T.StructType | T.ArrayType | T.MapType):
-        return as_json(value)
-    if isinstance(own.dataType, T.DoubleType):  # so that 0.1 + 0.2 is 0.3
-        value = F.when(value.isNotNull(), F.format_string("%.12g", value)).cast("double")
-    return value.cast("string")
+def _settled(value: Column, kind: T.DataType) -> Column:
+    """Without what a test should not depend on: a double's last digits, and a map's order."""
+    if isinstance(kind, T.ArrayType):
+        return F.transform(value, lambda item: _settled(item, kind.elementType))
+    if isinstance(kind, T.MapType):
+        keys = F.array_sort(F.map_keys(value))
+        items = F.transform(keys, lambda key: _settled(F.element_at(value, key), kind.valueType))
+        return F.map_from_arrays(keys, items)
+    if isinstance(kind, T.StructType):
+        fields = (_settled(value[own.name], own.dataType).alias(own.name) for own in kind)
+        return F.when(value.isNotNull(), F.struct(*fields))
+    if isinstance(kind, T.DoubleType):  # so that 0.1 + 0.2 is 0.3
+        return F.when(value.isNotNull(), F.format_string("%.12g", value)).cast("double")
+    return value

@@ -36,6 +36,7 @@ class Named:
 @dataclass(frozen=True)
 class Given:
     input: Named
+    origin: Origin
     rows: Rows
     types: str
     """DDL, in which the later of two definitions of a column wins."""
@@ -89,7 +90,7 @@ def _test(result: Compilation, spec: dict[str, Any], origin: Origin) -> UnitTest
             raise _bad(at, f"{named.name} is given twice", "Keep one.")
         types = [_types(graph.actions[action]) for action in named.actions] + [own.get("schema")]
         own_rows = _rows(result, own, at) or Rows.of([], [], at)
-        given.append(Given(named, own_rows, ",\n".join(filter(None, types))))
+        given.append(Given(named, at, own_rows, ",\n".join(filter(None, types))))
     rows = _rows(result, expect, origin.at("expect"))
     violations, fails = expect.get("violations", {}), expect.get("fails", "")
     if fails and (rows or violations):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
@@ -17,10 +17,10 @@ from lhp.run.declarations import Dataset, Flow
 from lhp.run.flows import Target
 from lhp.run.pipeline import Pipeline
 from lhp.run.quality import Count
-from lhp.run.store import Entry
+from lhp.run.store import FOLDER, Entry
 
-_APPENDS, _SINK = "streaming table", "sink"
-_HOLD_NO_HISTORY = ("materialized view", "seed", "external")
+_APPENDS, _COMPUTED, _SINK = "streaming table", "materialized view", "sink"
+_HOLD_NO_HISTORY = (_COMPUTED, "seed", "external")
 
 
 @dataclass(frozen=True)
@@ -101,13 +101,10 @@ class _Update:
     def _lost_source(self, entry: Entry) -> str:
         catalog = self._pipeline.catalog
         for name, followed in entry.sources.items():
-            if not name and followed != catalog.store.base:
-                return "the project's folder has moved"
-            if (
-                name
-                and (source := catalog.find(self._pipeline.spark, name))
-                and source.id != followed
-            ):
+            if name == FOLDER:
+                if followed != catalog.store.base:
+                    return "the project's folder has moved"
+            elif (source := catalog.find(self._pipeline.spark, name)) and source.id != followed:
                 return f"{name} was loaded afresh"
         return ""
 
@@ -117,7 +114,7 @@ class _Update:
         assert function
         stored = pipeline.catalog.store.get(self._name)
         streamed = dataset.kind == "table" and stored and stored.kind == _APPENDS
-        target = self._target(dataset, _APPENDS if streamed else "materialized view")
+        target = self._target(dataset, _APPENDS if streamed else _COMPUTED)
         df = pipeline.checked(pipeline.evaluate(function), dataset)
         if df.isStreaming and dataset.kind != "table":
             advice = "Read a batch, or write a streaming table."
@@ -125,11 +122,12 @@ class _Update:
                 codes.WRONG_MODE(None, name=dataset.name, found="a stream", advice=advice)
             )
         if df.isStreaming != bool(streamed):
-            entry = Entry(self._name, _APPENDS if df.isStreaming else "materialized view")
-            entry.loads = pipeline.loads
+            entry = Entry(
+                self._name, _APPENDS if df.isStreaming else _COMPUTED, loads=pipeline.loads
+            )
             target = Target(pipeline, dataset, entry, self._creator, True)
         if df.isStreaming:
-            return target, self._append(target, Flow(dataset.name, "append", function), df)
+            return target, _append(target, Flow(dataset.name, "append", function), df)
         df = target.fitted(df)
         return target, delta.write(df, target.location(), target.properties, "overwrite")
 
@@ -138,15 +136,11 @@ class _Update:
         self._pipeline.utilities.require_secrets(flows)
         first = flows[0]
         target = self._target(dataset, _APPENDS if first.kind == "append" else cdc.shape(first))
-        entry, count = target.entry, 0
+        entry = target.entry
         entry.done = [flow.name for flow in flows if flow.name in entry.done]
         due = [flow for flow in flows if flow.name not in entry.done]
         if first.kind == "append":
-            for flow in due:
-                with self._pipeline.running(self._action_of(flow)):
-                    df = self._pipeline.checked(target.rows_of(flow), dataset)
-                    count += self._append(target, flow, df)
-            return target, count
+            return target, self._each(due, _append_checked, target)
         was_pending, entry.pending = entry.pending, True
         target.save()
         if first.kind == "snapshot":
@@ -154,15 +148,18 @@ class _Update:
             count += cdc.log_snapshots(target, first)
         else:
             log = cdc.log_changes if first.kind == "cdc" else cdc.log_replacements
-            for flow in due:
-                with self._pipeline.running(self._action_of(flow)):
-                    count += log(target, flow)
+            count = self._each(due, log, target)
             count = cdc.apply(target, first) if count or was_pending or target.is_new else 0
         entry.pending = False
         return target, count
 
-    def _append(self, target: Target, flow: Flow, df: DataFrame) -> int:
-        return target.append(flow, target.fitted(df), target.location(), target.properties)
+    def _each(self, flows: list[Flow], move: Callable[[Target, Flow], int], target: Target) -> int:
+        count = 0
+        for flow in flows:
+            action = next((a for a in self._actions if flow.name in a.flows), self._creator)
+            with self._pipeline.running(action):
+                count += move(target, flow)
+        return count
 
     def _fill_sinks(self) -> int:
         """That of a sink action, or the two of a quarantine."""
@@ -175,12 +172,20 @@ class _Update:
         target.save()
         for sink, flow in flows:
             target.dataset = declared.datasets[sink]
-            with self._pipeline.running(self._action_of(flow)):
-                self._pipeline.utilities.require_secrets(target.dataset)
-                fill = sinks.call_handler if target.dataset.function else sinks.fill_sink
-                count += fill(target, flow)
-                target.save()
+            count += self._each([flow], _fill_sink, target)
         return count
 
-    def _action_of(self, flow: Flow) -> Action:
-        return next((a for a in self._actions if flow.name in a.flows), self._creator)
+
+def _append(target: Target, flow: Flow, df: DataFrame) -> int:
+    return target.append(flow, target.fitted(df), target.location(), target.properties)
+
+
+def _append_checked(target: Target, flow: Flow) -> int:
+    return _append(target, flow, target.pipeline.checked(target.rows_of(flow), target.dataset))
+
+
+def _fill_sink(target: Target, flow: Flow) -> int:
+    target.pipeline.utilities.require_secrets(target.dataset)
+    count = (sinks.call_handler if target.dataset.function else sinks.fill_sink)(target, flow)
+    target.save()
+    return count

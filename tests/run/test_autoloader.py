@@ -71,6 +71,25 @@ def test_files_are_loaded_once_and_nothing_in_them_is_lost(project):
     assert moved.rows(counts) == [(3, 9)]
 
 
+def test_surplus_cells_other_encodings_and_new_nested_fields(project):
+    nested = files("v", "nested", **{"cloudFiles.inferColumnTypes": "true"})
+    latest = write("nested", "v", mode="cdc", cdc_config={"keys": ["id"], "sequence_by": "id"})
+    project.write(
+        table("wide", "", "csv", encoding="ISO-8859-1")
+        | table("strict", "", "csv", mode="DROPMALFORMED")
+        | flowgroup("p", "nested", nested, latest)
+        | {f"{VOLUME}/wide/1.csv": "id,größe\n1,é,more\n".encode("latin-1")}
+        | {f"{VOLUME}/strict/1.csv": "id\n1\n", f"{VOLUME}/strict/2.csv": "id,name\n2,b\n"}
+        | land("nested/1.json", {"id": 1, "to": {"a": 1}})
+    )
+    assert "CSV files of different widths" in project.run("run", exit=1).output
+    [(*cells, surplus)] = project.rows("SELECT * FROM wide")
+    assert (cells, rescued(surplus)) == (["1", "é"], {"_c2": "more"})
+    project.write(land("nested/2.json", {"id": 2, "to": {"b": 2}})).run("run --select nested")
+    found = project.rows("SELECT to FROM nested ORDER BY id")
+    assert found == [({"a": 1, "b": None},), ({"a": None, "b": 2},)]
+
+
 def test_what_cannot_be_loaded_is_named(project):
     strict = {"cloudFiles.schemaEvolutionMode": "failOnNewColumns"}
     project.write(

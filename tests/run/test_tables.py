@@ -113,6 +113,15 @@ def test_declared_schemas_seeds_and_query_formats(project):
     output = project.run(["query", "SELECT * FROM typed", "-e", "prod"], exit=1).output
     assert "no table typed" in output
 
+    sql = "SELECT X'ff' AS b, X'41' AS a, named_struct('k', NULL) AS s"
+    assert project.run(["query", sql, "--format", "csv"]).stdout == 'b,a,s\n0xFF,A,"{""k"":null}"\n'
+    project.run(["query", "DELETE FROM late"], exit=1)
+    project.run(["query", "CREATE TABLE main.other.late AS SELECT 1 AS id"])
+    assert project.rows("SELECT id FROM late") == [(1,)]
+    assert project.rows("SHOW TABLES IN sales;") == [("main.sales.typed", "materialized view")]
+    assert project.rows("show tables like 'b*'") == [("crm.geo.bad", "seed")]
+    assert project.rows("SHOW SCHEMAS IN main") == [("main.other",), ("main.sales",)]
+
 
 STEPS = """
     from pyspark.sql import functions as F

@@ -60,4 +60,4 @@ def _objects(columns: list[str], rows: Rows) -> Iterator[str]:
         keys.append(name)
     for row in rows:
         pairs = zip(map(json.dumps, keys), row, strict=True)
-        yield "{" + ", ".join(f"{key}: {value or 'null'}" for key, value in pairs) + "}"
+        yield "{" + ", ".join(f"{key}: {value}" for key, value in pairs) + "}"
