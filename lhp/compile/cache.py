@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Collection
 from contextlib import suppress
 from hashlib import sha256
 
@@ -82,11 +82,9 @@ class Cache:
                     units[path], self._entries[path] = entry.unit, kept[path]
         return units
 
-    def entry_for(self, compile_file: Callable[[str], Unit], path: str) -> bytes:
-        """Compiles a file and notes what that read. This runs in the workers."""
-        self._files.seen.clear()
-        unit = compile_file(path)
-        inputs = list(self._files.seen) if self._enabled else ()
+    def entry_for(self, unit: Unit, seen: Collection[str]) -> bytes:
+        """`seen` has the paths that the unit depends on. This runs in the workers."""
+        inputs = seen if self._enabled else ()
         return _encode(Entry({name: self._files.digest(name) for name in inputs}, unit))
 
     def keep(self, entry: bytes) -> Unit:

@@ -78,19 +78,22 @@ class Compilation:
         """Set it where the order of the graph is acted on, so that each doubt is an error."""
         self.found: list[Diagnostic] = []
         """What the passes over the whole project find, besides the checks of the graph."""
-        self._checked: list[Diagnostic] = []
 
     def link(self) -> None:
         actions = [action for flowgroup in self.flowgroups for action in flowgroup.actions]
         self.graph = Graph(actions, self.namespaces())
-        self._checked = checks.check(self.flowgroups, self.graph, self.incomplete)
+
+    @cached_property
+    def _checked(self) -> list[Diagnostic]:
+        return checks.check(self.flowgroups, self.graph, self.incomplete)
 
     def relink(self, edit: Callable[[Action], Action | None]) -> None:
         """Links again with each action replaced, or left out where `edit` gives None."""
         if any(edit(action) is not action for action in self.graph.actions):
             self.units = [_edited(unit, edit) for unit in self.units]
             self.flowgroups = [flowgroup for unit in self.units for flowgroup in unit.flowgroups]
-            vars(self).pop("pipelines", None)
+            for stale in ("pipelines", "_checked"):
+                vars(self).pop(stale, None)
             self.link()
 
     @cached_property

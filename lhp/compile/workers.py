@@ -5,36 +5,40 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 # Below this, starting workers and warming each one up costs more than it saves.
 _ITEMS_PER_WORKER = 100
-_work: Callable[[str], bytes]
+_BATCH = 64
+
+Work = Callable[[Sequence[str]], list[bytes]]
+_work: Work
 
 
-def spread(
-    work: Callable[[str], bytes], items: list[str], max_workers: int | None
-) -> Iterator[bytes]:
-    """The results, in the order of the items."""
+def spread(work: Work, items: list[str], max_workers: int | None) -> Iterator[bytes]:
+    """The results, in the order of the items. `work` gets a batch of them at a time."""
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
     count = min(max_workers or min(cores, 8), len(items) // _ITEMS_PER_WORKER)
+    size = min(_BATCH, len(items) // (count * 8)) if count > 1 else _BATCH
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
     # Workers inherit the project by forking, which Windows lacks and other threads make unsafe.
     if count < 2 or sys.platform == "win32" or threading.active_count() > 1:
-        yield from map(work, items)
+        yield from chain.from_iterable(map(work, batches))
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(count, get_context("fork"), _start, (work, os.getpid()))
     try:
-        yield from pool.map(_run, items, chunksize=max(1, min(50, len(items) // (count * 16))))
+        yield from chain.from_iterable(pool.map(_run, batches))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start(work: Callable[[str], bytes], parent: int) -> None:
+def _start(work: Work, parent: int) -> None:
     import signal
 
     global _work
@@ -45,5 +49,5 @@ def _start(work: Callable[[str], bytes], parent: int) -> None:
     signal.setitimer(signal.ITIMER_REAL, 1, 1)
 
 
-def _run(item: str) -> bytes:
-    return _work(item)
+def _run(batch: Sequence[str]) -> list[bytes]:
+    return _work(batch)

@@ -54,7 +54,8 @@ class Tables:
     def changes(self) -> Iterator[Change]:
         # A token can change every table, and to place each change its file is read again.
         numbers = [str(number) for number in range(len(self.pairs))]
-        for found in spread(self._pickled, numbers, self.new.result.options.max_workers):
+        workers = self.new.result.options.max_workers
+        for found in spread(lambda batch: [*map(self._pickled, batch)], numbers, workers):
             yield from pickle.loads(found)
         for dataset in self.removed:
             yield self._change(self._removal(dataset), dataset, None)

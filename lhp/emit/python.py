@@ -44,6 +44,7 @@ def _environment(use_black: bool) -> Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        cache_size=-1,
         bytecode_cache=FileSystemBytecodeCache(pattern=f"lhp-{__version__}-%s.cache"),
     )
     environment.globals.clear()
@@ -68,7 +69,9 @@ def _formatted(statement: str) -> str:
 @cache
 def template(name: str, use_black: bool = True) -> Template:
     """A file under templates/, with the filters through which values reach Python."""
-    return _environment(use_black).get_template(name)
+    found = _environment(use_black).get_template(name)
+    found.globals = {}  # an empty ChainMap, which is slow to copy for each render
+    return found
 
 
 def render_flowgroup(script: Script, builds: Sequence[Build], use_black: bool) -> str:

@@ -142,8 +142,11 @@ def _replace(files: dict[str, str | bytes]) -> None:
         for folder in set(map(os.path.dirname, files)):
             os.makedirs(folder, exist_ok=True)
         for path, content in files.items():
-            with open(path + _TEMPORARY, "wb") as file:
-                file.write(as_bytes(content))
+            # A buffer would double the system calls for each file.
+            with open(path + _TEMPORARY, "wb", buffering=0) as file:
+                data = as_bytes(content)
+                while data:
+                    data = data[file.write(data) :]
         for path in files:
             os.replace(path + _TEMPORARY, path)
     except BaseException:

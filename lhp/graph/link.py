@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lhp.graph import order
@@ -80,17 +80,14 @@ class Graph:
         name = self.qualified(read.name, self.actions[index].pipeline)
         if name in self.tables:
             return self.tables[name]
-        fits = fitting(name, self._by_leaf.get(name.rpartition(".")[2], ()))
+        fits = fitting(name, self._by_leaf.get(_leaf(name), ()))
         if len(fits) > 1:
             self.ambiguous.append((index, read, fits))
         return self.tables[fits[0]] if len(fits) == 1 else []
 
     @cached_property
     def _by_leaf(self) -> dict[str, list[str]]:
-        by_leaf = defaultdict(list)
-        for table in sorted(self.tables):
-            by_leaf[table.rpartition(".")[2]].append(table)
-        return by_leaf
+        return _by_leaf(self.tables)
 
     def _drop_reads_of_own_tables(self) -> None:
         """A view that reads a table and feeds that same table sees its earlier rows."""
@@ -103,6 +100,36 @@ class Graph:
             if own := tangled.intersection(writers):
                 for reader in order.reachable(through_views, own):
                     self.parents[reader] -= own
+
+    def holds_when_spelt(self, spell: Callable[[str], str]) -> bool:
+        """Whether another spelling of the names is sure to give the same edges."""
+        named, loose = self._table_names
+        tables = {self.qualified(spell(name), pipeline) for name, pipeline in named}
+        if len(tables) != len(self.tables) or any("{" in name for _, name in self.views):
+            return False
+        by_leaf = _by_leaf(tables)
+        for name, pipeline in loose:
+            full = self.qualified(spell(name), pipeline)
+            if (pipeline, spell(name)) in self.views or fitting(full, by_leaf.get(_leaf(full), ())):
+                return False
+        return True
+
+    @cached_property
+    def _table_names(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
+        """With their pipelines: the names of the tables, and reads that are none of those."""
+        named = {
+            (name, action.pipeline)
+            for action in self.actions
+            for name in (action.output and action.output.table, *action.side_tables)
+            if name
+        }
+        reads = {(read.name, self.actions[index].pipeline) for index, read, _ in self.links}
+        return named, {
+            (name, pipeline)
+            for name, pipeline in reads
+            if (pipeline, self._spell(name)) not in self.views
+            and self.qualified(name, pipeline) not in self.tables
+        }
 
     def is_view(self, index: int) -> bool:
         output = self.actions[index].output
@@ -126,3 +153,14 @@ class Graph:
         """What people call an action's result."""
         action = self.actions[index]
         return (action.output.table or action.output.name) if action.output else action.name
+
+
+def _leaf(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _by_leaf(tables: Iterable[str]) -> dict[str, list[str]]:
+    by_leaf = defaultdict(list)
+    for table in tables:
+        by_leaf[_leaf(table)].append(table)
+    return by_leaf

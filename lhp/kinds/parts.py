@@ -66,6 +66,8 @@ def table_name(build: Build, section: str) -> str:
 @lru_cache(maxsize=1024)
 def _legal_parts(name: str) -> list[str]:
     """Empty if Unity Catalog would refuse one."""
+    if name.isidentifier() and len(name) < 256:
+        return [name]
     parts = names.split(name)
     filled = (names.TOKEN.sub("x", part) for part in parts)
     return [] if any(map(names.ILLEGAL_PART.search, filled)) else parts

@@ -109,7 +109,10 @@ class Files:
         """A fingerprint of a path in `seen`, as this run saw it."""
         if path not in self._digests:
             try:
-                text = "\n".join(self.walk(path[:-1])) if path.endswith("/") else self.text(path)
+                if path.endswith("/"):
+                    text = "\n".join(self.walk(path[:-1]))
+                else:
+                    text = self.text(path) if self.exists(path) else "\0absent"
                 self._digests[path] = sha1(text.encode(errors="replace")).digest()
             except Problem as problem:
                 self._digests[path] = problem.diagnostics[0].code.encode()

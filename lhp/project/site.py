@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from lhp.diagnostics import Problem, Rule
-from lhp.model import Diagnostic, KeyPath, Note, Origin
+from lhp.model import Diagnostic, KeyPath, Note, Origin, Record
 
 TextKind = Literal["name", "free", "sql", "setting", "raw"]
 _TOKEN_NAME = re.compile(r"\{([\w.-]+)")
@@ -33,8 +32,7 @@ class TextProblem(Exception):
         return Problem(self.rule(origin.at(line=self.line), (), **self.words))
 
 
-@dataclass(frozen=True, slots=True)
-class Layer:
+class Layer(Record, frozen=True):
     """Values that were merged into a site at `section`, such as those of a preset."""
 
     section: KeyPath
@@ -42,8 +40,7 @@ class Layer:
     origin: Origin
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(Record, frozen=True):
     data: Any
     origin: Origin
     tokens: Resolver | None = None

@@ -122,7 +122,8 @@ class _Builder:
                 elif not event.style:
                     value = _plain(value)
             elif kind is mapping or kind is sequence:
-                self.check_nesting(event, key, len(stack))
+                if key is _NO_KEY or len(stack) >= MAX_DEPTH:
+                    self.check_nesting(event, key, len(stack))
                 stack.append((parent, key, event))
                 parent, key = ({}, _NO_KEY) if kind is mapping else ([], None)
                 continue

@@ -11,7 +11,7 @@ from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lhp.lineage.ledger import HOLE
-from lhp.lineage.sql.tokens import DIALECT, Cursor, Unreadable, is_value, made, word
+from lhp.lineage.sql.tokens import TOOLS, Cursor, Unreadable, is_value, made, word
 
 MAX_DEPTH = 100
 _REPAIR_TOKENS = 300_000
@@ -27,7 +27,8 @@ _STAND_INS = ("", "1", "=", "x = 1", "INTERVAL 1 DAY", "INT", "WHEN MATCHED THEN
 def parse(tokens: list[Token], text: str) -> exp.Expr:
     if len(tokens) > MAX_DEPTH:
         _check_depth(tokens, text)
-    parser = DIALECT.parser(max_nodes=5000 + 50 * len(tokens))
+    parser = TOOLS.parser
+    parser.max_nodes = 5000 + 50 * len(tokens)
     try:
         tree = parser.parse(tokens, text)[0]
     except ParseError as error:

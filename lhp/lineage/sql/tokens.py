@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Literal
@@ -34,6 +35,16 @@ class Lakeflow(Databricks):
 DIALECT = Lakeflow()
 
 
+class _Tools(threading.local):
+    """They have state, and making them takes as long as a short query does."""
+
+    def __init__(self) -> None:
+        self.tokenizer, self.parser = DIALECT.tokenizer(), DIALECT.parser()
+
+
+TOOLS = _Tools()
+
+
 class Unreadable(Exception):
     """A statement whose tables cannot be told."""
 
@@ -54,7 +65,7 @@ def tokenize(text: str) -> list[Token]:
     masked = text
     if "{" in text or "$" in text:
         masked = _VALUE.sub(lambda match: _MASK_START.ljust(len(match[0]), _MASK_REST), text)
-    tokenizer = DIALECT.tokenizer()
+    tokenizer = TOOLS.tokenizer
     try:
         tokens = tokenizer.tokenize(masked)
     except TokenError:
