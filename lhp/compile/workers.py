@@ -10,7 +10,7 @@ from itertools import chain
 
 # Below this, starting workers and warming each one up costs more than it saves.
 _ITEMS_PER_WORKER = 100
-_BATCH = 64
+_BATCH = 48
 
 Work = Callable[[Sequence[str]], list[bytes]]
 _work: Work
@@ -22,8 +22,7 @@ def spread(work: Work, items: list[str], max_workers: int | None) -> Iterator[by
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
     count = min(max_workers or min(cores, 8), len(items) // _ITEMS_PER_WORKER)
-    size = min(_BATCH, len(items) // (count * 8)) if count > 1 else _BATCH
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    batches = _batches(items, max(count, 1))
     # Workers inherit the project by forking, which Windows lacks and other threads make unsafe.
     if count < 2 or sys.platform == "win32" or threading.active_count() > 1:
         yield from chain.from_iterable(map(work, batches))
@@ -36,6 +35,15 @@ def spread(work: Work, items: list[str], max_workers: int | None) -> Iterator[by
         yield from chain.from_iterable(pool.map(_run, batches))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _batches(items: list[str], workers: int) -> Iterator[list[str]]:
+    """They get smaller towards the end, so that the workers finish together."""
+    done = 0
+    while done < len(items):
+        size = max(8, min(_BATCH, (len(items) - done) // (workers * 4)))
+        yield items[done : done + size]
+        done += size
 
 
 def _start(work: Work, parent: int) -> None:

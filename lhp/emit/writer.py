@@ -137,16 +137,22 @@ def state_folder(root: Path) -> Path:
     return folder
 
 
+def _create(path: str, data: bytes) -> None:
+    """`open` makes twice the system calls, which counts for thousands of small files."""
+    file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0), 0o666)
+    try:
+        while data:
+            data = data[os.write(file, data) :]
+    finally:
+        os.close(file)
+
+
 def _replace(files: dict[str, str | bytes]) -> None:
     try:
         for folder in set(map(os.path.dirname, files)):
             os.makedirs(folder, exist_ok=True)
         for path, content in files.items():
-            # A buffer would double the system calls for each file.
-            with open(path + _TEMPORARY, "wb", buffering=0) as file:
-                data = as_bytes(content)
-                while data:
-                    data = data[file.write(data) :]
+            _create(path + _TEMPORARY, as_bytes(content))
         for path in files:
             os.replace(path + _TEMPORARY, path)
     except BaseException:

@@ -119,7 +119,7 @@ class _Builder:
                     continue
                 if event.tag is not None:
                     value = self.tagged(event)
-                elif not event.style:
+                elif not event.style and value[:1] in _RESOLVERS:
                     value = _plain(value)
             elif kind is mapping or kind is sequence:
                 if key is _NO_KEY or len(stack) >= MAX_DEPTH:
