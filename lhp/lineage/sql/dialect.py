@@ -40,7 +40,9 @@ def may_be_misread(text: str) -> bool:
     def has(word: str) -> bool:
         return word in upper and re.search(rf"{word}\b(?<![A-Z_]{word})", upper) is not None
 
-    has_sign = any(sign in text for sign in ("|>", "{", "$"))
+    # A token that is a catalog or schema is a mere word.
+    rest = re.sub(r"\$\{\w+\}(?=\w*\.)", "", text) if "${" in text else text
+    has_sign = any(sign in rest for sign in ("|>", "{", "$"))
     return has_sign or any(map(has, _MISREAD)) or (has("STREAM") and has("WITH"))
 
 
