@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from lhp.compile import cache, workers
 from lhp.compile.result import Finding, Options, Progress, Unit
@@ -16,6 +17,8 @@ from lhp.kinds import build_action
 from lhp.kinds.build import Build, Context, Script
 from lhp.model import Action, Diagnostic, Flowgroup, Output
 from lhp.project.site import Site, dig
+
+_MANY_FILES = 200
 
 
 @dataclass(slots=True)
@@ -77,6 +80,9 @@ def compile_all(context: Context, options: Options, progress: Progress | None) -
     def entries(batch: Sequence[str]) -> list[bytes]:
         return [store.entry_for(*own) for own in compile_files(context, library, options, batch)]
 
+    if len(stale) > _MANY_FILES:  # once here, rather than in each worker and perhaps here too
+        for module in ("lhp.lineage.sql.cells", "lhp.expand.templates"):
+            import_module(module)
     for done, entry in enumerate(workers.spread(entries, stale, options.max_workers), 1):
         unit = store.keep(entry)
         units[unit.file] = unit

@@ -65,7 +65,7 @@ def nodes_at(graph: Graph, level: Level = "table", *, temporary: bool = False) -
         actions = [graph.actions[index] for index in members[name]]
         first = next((a for a in actions if a.output and a.output.creates), actions[0])
         behind = sorted(views.get(name, ()))
-        sources = {source for index in members[name] + behind for source in external[index]}
+        sources = {source for index in members[name] + behind for source in external.get(index, ())}
         nodes[name] = Node(
             name,
             _kind(first, level),
@@ -75,7 +75,7 @@ def nodes_at(graph: Graph, level: Level = "table", *, temporary: bool = False) -
             tuple(members[name]),
             tuple(behind),
             first.pipeline,
-            tuple(sorted({tag for action in actions for tag in _tags(action)})),
+            tuple(sorted({tag for action in actions if action.extras for tag in _tags(action)})),
             first.origin,
         )
     return nodes

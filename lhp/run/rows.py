@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec.structs import replace
 from pyspark.errors import PySparkException
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
@@ -142,7 +142,7 @@ def frame(spark: Session, rows: Rows, types: Mapping[str, Declared]) -> DataFram
     texts = [[n, *(_text(row.get(name)) for name in order)] for n, row in enumerate(rows.values)]
     df = spark.createDataFrame(texts, T.StructType([T.StructField("__n", T.LongType()), *schema]))
     values = {name: parsed(column(name), kind) for name, kind in kinds.items()}
-    lost = [F.when(column(n).isNotNull() & v.isNull(), F.lit(n)) for n, v in values.items()]
+    lost = [F.when(_is_lost(column(n), v, kinds[n]), F.lit(n)) for n, v in values.items()]
     misfits: list[Any] = df.select("__n", F.coalesce(*lost).alias("c")).dropna().take(1)
     # Spark drops a nested field that is unknown or of another type, and keeps the rest.
     for name in (name for name in order if name.lower() in types):
@@ -155,6 +155,13 @@ def frame(spark: Session, rows: Rows, types: Mapping[str, Declared]) -> DataFram
         problem = f"'{value}' in the column '{name}' is not of type {kinds[name].simpleString()}"
         raise _bad(rows.origins[number], problem)
     return df.select(*(value.alias(name) for name, value in values.items()))
+
+
+def _is_lost(text: Column, value: Column, kind: T.DataType) -> Column:
+    lost = text.isNotNull() & value.isNull()
+    if isinstance(kind, T.DecimalType):  # Spark would round 1.004 to 1.00
+        lost |= value.cast("double") != text.try_cast("double")
+    return lost
 
 
 def _is_kept(given: Any, kept: Any) -> bool:

@@ -35,6 +35,8 @@ GATE = """
 def start(project, **env):
     command = [sys.executable, "-m", "lhp", "run"]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # A job in the background ignores Ctrl-C, and would pass that on.
+    output["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(command, cwd=project.root, env=os.environ | env, **output)
 
 
@@ -109,7 +111,10 @@ def test_ctrl_c_leaves_no_process_and_no_half_of_a_table(project, gate, tmp_path
     engines = str(tmp_path / "engines")
     with held_run(project, gate, LHP_ENGINE_DIR=engines) as process:
         process.send_signal(signal.SIGINT)
-        assert "Interrupted" in process.stdout.read()
+        try:
+            assert "Interrupted" in process.communicate(timeout=300)[0]
+        finally:
+            process.kill()
     assert process.returncode == 130
 
     def survivors():

@@ -24,6 +24,11 @@ TESTS = """
         given:
           - {input: crm.sales.people, rows: [], schema: "id 'INT"}
         expect: {rows: []}
+      - name: too_many_digits
+        target: t
+        given:
+          - {input: crm.sales.people, rows: [{id: 1.004}], schema: "id DECIMAL(5, 2)"}
+        expect: {rows: []}
 """
 
 
@@ -33,6 +38,7 @@ def test_nested_values_are_compared_by_meaning_and_faults_have_a_line(project):
     table = write("t", None, "materialized_view", sql=sql)
     project.write(flowgroup("p", "f", table) | {"unit_tests/t.yaml": TESTS})
     output = project.run("test", exit=1).output
-    assert "passed  nested_values" in output and "1 test passed, 2 failed" in output
+    assert "passed  nested_values" in output and "1 test passed, 3 failed" in output
+    assert "'1.004' in the column 'id' is not of type decimal(5,2)" in output
     assert "is not of type struct<k:int>\n  --> unit_tests/t.yaml:14:" in output
     assert "is not closed, in: id 'INT\n  --> unit_tests/t.yaml:18:" in output
