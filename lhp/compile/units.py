@@ -81,7 +81,7 @@ def compile_all(context: Context, options: Options, progress: Progress | None) -
         return [store.entry_for(*own) for own in compile_files(context, library, options, batch)]
 
     if len(stale) > _MANY_FILES:  # once here, rather than in each worker and perhaps here too
-        for module in ("lhp.lineage.sql.cells", "lhp.expand.templates"):
+        for module in ("lhp.lineage.sql.forms", "lhp.expand.templates"):
             import_module(module)
     for done, entry in enumerate(workers.spread(entries, stale, options.max_workers), 1):
         unit = store.keep(entry)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
 from lhp.graph.levels import Level, Nodes
 
 _PLAIN_IN_MERMAID = re.compile(r"[A-Za-z0-9]\w*(\.[A-Za-z0-9]\w*)*", re.ASCII)
+_dot = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def text_lines(nodes: Nodes) -> Iterator[str]:
@@ -51,17 +52,15 @@ def _mermaid(name: str) -> str:
     return '"' + re.sub(r"[^\w.]|(?<![^\W_])_", lambda odd: f"#{ord(odd[0])};", name) + '"'
 
 
-def as_dot(nodes: Nodes, level: Level, captions: Mapping[str, str] = {}) -> str:
+def as_dot(
+    parents: Mapping[str, Iterable[str]], level: Level, captions: Mapping[str, str] = {}
+) -> str:
     """A caption is a second line in a node's label."""
     lines = [f"digraph {level}_dependencies {{", "  rankdir=LR;", "  node [shape=box];"]
-    for name in sorted(nodes):
+    for name in sorted(parents):
         # Graphviz reads entities in a label.
         label = "\n".join(filter(None, (name, captions.get(name)))).replace("&", "&amp;")
         lines.append(f"  {_dot(name)}" + (f" [label={_dot(label)}];" if label != name else ";"))
-    edges = sorted((parent, name) for name, node in nodes.items() for parent in node.parents)
+    edges = sorted((parent, name) for name, own in parents.items() for parent in own)
     lines += [f"  {_dot(parent)} -> {_dot(name)};" for parent, name in edges]
     return "\n".join([*lines, "}", ""])
-
-
-def _dot(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

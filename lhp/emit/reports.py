@@ -9,7 +9,7 @@ from typing import Any
 from lhp import __version__
 from lhp.emit import drawings
 from lhp.graph import order
-from lhp.graph.levels import nodes_at, waves
+from lhp.graph.levels import NAME_AT, waves
 from lhp.graph.link import Graph
 from lhp.model import Action
 from lhp.project.locate import Locator
@@ -95,11 +95,12 @@ def _warnings(graph: Graph, locator: Locator) -> list[dict[str, Any]]:
 
 def as_dots(graph: Graph) -> dict[str, str]:
     """By the name of the file."""
-    pipelines, flowgroups = nodes_at(graph, "pipeline"), nodes_at(graph, "flowgroup")
     sizes = {name: f"({count} flowgroups)" for name, count in _flowgroup_counts(graph).items()}
-    actions = {name: f"({len(node.actions)} actions)" for name, node in flowgroups.items()}
+    counts = Counter(map(NAME_AT["flowgroup"], graph.actions))
+    actions = {name: f"({count} actions)" for name, count in counts.items()}
+    flowgroups = graph.roll_up(NAME_AT["flowgroup"])
     return {
-        "pipeline_dependencies.dot": drawings.as_dot(pipelines, "pipeline", sizes),
+        "pipeline_dependencies.dot": drawings.as_dot(graph.pipelines, "pipeline", sizes),
         "flowgroup_dependencies.dot": drawings.as_dot(flowgroups, "flowgroup", actions),
     }
 

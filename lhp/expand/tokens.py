@@ -185,12 +185,15 @@ class OpenTokens(Tokens):
         return cls([Tokens.load(project, env) for env in sorted(project.environments)])
 
     def resolve(self, text: str, kind: TextKind) -> Any:
-        before = self._lookups
-        value = super().resolve(text, kind)
-        if self._lookups != before:
-            self._specific.add((text, kind))
-        self.was_specific |= (text, kind) in self._specific
-        return value
+        key = (text, kind)
+        if key not in self._resolved:
+            before = self._lookups
+            super().resolve(text, kind)
+            if self._lookups != before:
+                self._specific.add(key)
+        if key in self._specific:
+            self.was_specific = True
+        return self._resolved[key]
 
     def missing(self, token: str, name: str, choices: Iterable[str]) -> str:
         return token if token.startswith("$") else f"${token}"

@@ -15,7 +15,7 @@ from lhp.names import canonical
 
 Level = Literal["table", "action", "flowgroup", "pipeline"]
 
-_NAME_AT: dict[Level, Callable[[Action], str]] = {
+NAME_AT: dict[Level, Callable[[Action], str]] = {
     "action": lambda action: f"{action.pipeline}.{action.flowgroup}.{action.name}",
     "flowgroup": lambda action: f"{action.pipeline}.{action.flowgroup}",
     "pipeline": lambda action: action.pipeline,
@@ -57,9 +57,9 @@ def nodes_at(graph: Graph, level: Level = "table", *, temporary: bool = False) -
     if level == "table":
         members, views, parents = _tables(graph, temporary)
     else:
-        members, views, parents = defaultdict(list), {}, graph.roll_up(_NAME_AT[level])
+        members, views, parents = defaultdict(list), {}, graph.roll_up(NAME_AT[level])
         for index, action in enumerate(graph.actions):
-            members[_NAME_AT[level](action)].append(index)
+            members[NAME_AT[level](action)].append(index)
     nodes = {}
     for name, wave in waves(parents).items():
         actions = [graph.actions[index] for index in members[name]]

@@ -71,7 +71,7 @@ class Graph:
                 if producers is None:
                     producers = self._writers(index, read)
                     # An action that reads the table which it writes does not wait for itself.
-                    parents.update(producer for producer in producers if producer != index)
+                    parents.update([producer for producer in producers if producer != index])
                 else:
                     parents.update(producers)
                 self.links.append((index, read, producers))
@@ -137,12 +137,12 @@ class Graph:
 
     def roll_up(self, group: Callable[[Action], Node]) -> dict[Node, set[Node]]:
         """The parents of each group of actions."""
-        groups = [group(action) for action in self.actions]
-        rolled: dict[Node, set[Node]] = {key: set() for key in groups}
-        for index, parents in self.parents.items():
-            rolled[groups[index]].update([groups[parent] for parent in parents])
-        for key, parents_of_group in rolled.items():
-            parents_of_group.discard(key)
+        groups = list(map(group, self.actions))
+        rolled: dict[Node, set[Node]] = {key: set() for key in dict.fromkeys(groups)}
+        for own, parents in zip(groups, self.parents.values(), strict=True):
+            for parent in parents:
+                if groups[parent] != own:
+                    rolled[own].add(groups[parent])
         return rolled
 
     @cached_property

@@ -49,9 +49,13 @@ def reachable(
 
 def tangles(parents: Mapping[Node, Collection[Node]]) -> list[set[Node]]:
     """The groups in which every node waits on every other, by Kosaraju's algorithm."""
-    ordered = {node for stage in stages(parents) for node in stage}
+    # Most nodes come after all their parents, and so are in no cycle.
+    settled: set[Node] = set()
+    for node, own in parents.items():
+        if settled.issuperset(own):
+            settled.add(node)
     rest: dict[Node, list[Node]] = {
-        n: [p for p in own if p not in ordered] for n, own in parents.items() if n not in ordered
+        n: [p for p in own if p not in settled] for n, own in parents.items() if n not in settled
     }
     finished: list[Node] = []
     seen: set[Node] = set()

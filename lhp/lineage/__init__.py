@@ -29,9 +29,9 @@ __all__ = [
 @lru_cache(maxsize=1024)
 def of_sql(text: str) -> Lineage:
     """`${token}` and `${secret:...}` may stand anywhere; in a name they are kept as written."""
-    from lhp.lineage.sql.cells import read_text
+    from lhp.lineage.sql.forms import read_query
 
-    return read_text(text)[0].lineage()
+    return read_query(text)
 
 
 def of_python(text: str, entry: Entry | None = None, modules: Mapping[str, str] = {}) -> Lineage:

@@ -96,6 +96,8 @@ class _Node:
         self.choices = {str(choice).lower(): choice for choice in schema.get("enum", ())}
         self.takes_text = not self.choices and (not self.types or "string" in self.types)
         self.is_plain = self.takes_text and not self.types & {"boolean", "integer"}
+        self.words = (_FLAGS if "boolean" in self.types else {}) | self.choices
+        """What each fixed word stands for, by its spelling in lower case."""
         self.text: TextKind = schema.get("x-text", "name" if self.takes_text else "setting")
         if not self.types and "x-text" not in schema and not self.choices:
             self.text = "free" if self.typed else "raw"
@@ -120,12 +122,12 @@ class _Node:
         return jsonschema_rs.Draft202012Validator(self.schema)
 
     def conform(self, value: Any, walk: _Walk) -> Any:
-        if isinstance(value, str):
-            return self.conform_text(value, walk)
         if type(value) is dict:
             return self.conform_mapping(value, walk) if self.properties or self.others else value
         if type(value) is list:
             return self.conform_list(value, walk)
+        if isinstance(value, str):
+            return self.conform_text(value, walk)
         if value is not None and self.types:  # computed by a template
             return self.conform_text(str(value), walk)
         return value
@@ -134,15 +136,16 @@ class _Node:
         node = self.items or (self if self.typed else None)
         if node is None:
             return value
-        result = []
-        walk.path.append(0)
-        for walk.path[-1], item in enumerate(value):
-            result.append(node.conform(item, walk))
-        walk.path.pop()
+        result = value.copy()
+        for index, item in enumerate(value):
+            if not (type(item) is str and node.is_plain and "{" not in item):
+                walk.path.append(index)
+                result[index] = node.conform(item, walk)
+                walk.path.pop()
         return result
 
     def conform_text(self, text: str, walk: _Walk) -> Any:
-        if isinstance(text, Scalar):
+        if type(text) is Scalar:
             if self.typed and not self.types:
                 return text.value
             if not self.types and not self.choices:
@@ -164,20 +167,18 @@ class _Node:
 
     def coerce(self, text: str, walk: _Walk) -> Any:
         word = text.strip().lower()
-        if word in self.choices:
-            return self.choices[word]
-        if "boolean" in self.types and word in _FLAGS:
-            return _FLAGS[word]
+        if word in self.words:
+            return self.words[word]
         if "integer" in self.types:
             with suppress(ValueError):
                 return int(word)
         if self.takes_text:
             return text
-        if self.types & {"array", "object"} and word[:1] + word[-1:] in ("[]", "{}"):
+        if word[:1] + word[-1:] in ("[]", "{}") and self.types & {"array", "object"}:
             with suppress(Problem):  # a list or mapping that a template wrote out as text
                 return self.conform(yaml_reader.parse(text, "")[0], walk)
         if "array" in self.types:
-            if _SEVERAL.fullmatch(word):
+            if "," in word and _SEVERAL.fullmatch(word):
                 walk.refuse(shape.NOT_A_LIST, key=last_key(walk.path), value=text.strip())
             return [text] if word else []
         return self.conform({}, walk) if "object" in self.types and not word else text
@@ -188,8 +189,14 @@ class _Node:
         path.append("")
         for key, item in value.items():
             node = properties.get(key)
-            if node is not None and type(item) is str and node.is_plain and "{" not in item:
-                result[key] = item
+            if node is not None and type(item) is str:
+                if node.is_plain and "{" not in item:
+                    result[key] = item
+                elif item in node.words:
+                    result[key] = node.words[item]
+                else:
+                    path[-1] = key
+                    result[key] = node.conform_text(item, walk)
                 continue
             path[-1] = key
             if node is None:
@@ -205,7 +212,7 @@ class _Node:
                 walk.report(shape.IGNORED, key=key, advice=advice)
         path.pop()
         for keys, needed in self.groups:
-            given = [key for key in keys if result.get(key)]
+            given = [*filter(result.get, keys)]
             if len(given) > 1:
                 first, second = map(repr, given[:2])
                 advice = "Keep one of them."

@@ -79,6 +79,7 @@ def _judge(result: Compilation) -> None:
 def _draw(result: Compilation, nodes: Nodes, style: str, level: Level) -> str:
     from lhp.cli.report import printable
     from lhp.emit import drawings
+    from lhp.graph.levels import parents_of
 
     if style == "html":
         from lhp.emit.page import Page
@@ -87,7 +88,7 @@ def _draw(result: Compilation, nodes: Nodes, style: str, level: Level) -> str:
     if style == "json":
         return drawings.as_json(nodes, level)
     if style == "dot":
-        return drawings.as_dot(nodes, level)
+        return drawings.as_dot(parents_of(nodes), level)
     if style == "mermaid":
         return drawings.as_mermaid(nodes)
     return "".join(f"{printable(line)}\n" for line in drawings.text_lines(nodes))
