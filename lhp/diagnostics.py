@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from lhp.model import Diagnostic, Note, Origin, Severity
+from lhp.model import Diagnostic, Note, Origin, Record, Severity
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Record, frozen=True):
     """One kind of problem. Calling it fills in the message and the hint."""
 
     code: str
@@ -37,12 +34,19 @@ class Problem(Exception):
         return "\n".join(f"{d.code}: {d.message}" for d in self.diagnostics)
 
 
-@contextmanager
-def collecting(diagnostics: list[Diagnostic]) -> Iterator[None]:
-    try:
-        yield
-    except Problem as problem:
-        diagnostics += problem.diagnostics
+class collecting:
+    """Within it, a `Problem` adds its diagnostics to a list and ends only the block."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        self.diagnostics = diagnostics
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Problem):
+            self.diagnostics += error.diagnostics
+        return isinstance(error, Problem)
 
 
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:

@@ -27,6 +27,7 @@ def split(name: str) -> list[str]:
     return [p[1:-1].replace("``", "`") if len(p) > 1 and p[0] == p[-1] == "`" else p for p in parts]
 
 
+@lru_cache(maxsize=4096)
 def quote(part: str) -> str:
     is_plain = (part.isascii() and part.isidentifier()) or _PLAIN.fullmatch(part)
     return part if is_plain else "`" + part.replace("`", "``") + "`"

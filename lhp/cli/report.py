@@ -6,13 +6,12 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from lhp.cli.shared import counted
-from lhp.model import Diagnostic, Origin
+from lhp.model import Diagnostic, Origin, Record
 from lhp.project.files import Files
 from lhp.project.locate import Location, Locator
 
@@ -20,8 +19,7 @@ _WARNINGS_PER_CODE = 5
 _SOURCE_WIDTH = 160
 
 
-@dataclass(frozen=True)
-class _Placed:
+class _Placed(Record, frozen=True):
     diagnostic: Diagnostic
     location: Location | None
     related: list[tuple[str, Location]]

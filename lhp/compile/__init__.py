@@ -34,7 +34,8 @@ def analyse(root: Path, options: Options, progress: Progress | None = None) -> C
         return run_passes(context, options, progress)
     shared = run_passes(context, replace(options, code=False), progress)
     own = sandbox.plan_sandbox(shared)
-    result = run_passes(replace(context, sandbox=own, memo={}), options, None)
+    context = Context(project, tokens, options.include_tests, options.details, own)
+    result = run_passes(context, options, None)
     result.found += sandbox.check(own, shared, result)
     return result
 
@@ -46,7 +47,6 @@ def run_passes(context: Context, options: Options, progress: Progress | None) ->
     result = Compilation(context, options, compiled)
     files, path = context.project.files, options.pipeline_config
     result.settings = load_settings(files, "pipeline", path, context.tokens, result.found)
-    result.link()
     return result
 
 

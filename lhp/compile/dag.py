@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import partial
 
 from msgspec.structs import replace
 
 from lhp.checks import platform
 from lhp.codes import expansion
+from lhp.compile import workers
 from lhp.compile.orchestration import planned_jobs
 from lhp.compile.result import Compilation
 from lhp.diagnostics import Problem, suggest
@@ -31,9 +33,26 @@ def plan_dag(
     include_tests: bool = False,
     trust_depends_on: bool = False,
 ) -> list[list[str]]:
-    """Adds the reports and jobs to the plan, and gives the stages."""
+    """Adds the reports and jobs to the plan, and gives the stages. Errors leave none."""
     if trust_depends_on:
-        result.relink(_trusting)
+        result.edit_actions(_trusting)
+    report = partial(_reports, result, formats, blueprint)
+    with workers.aside(report, len(result.units), result.options.max_workers) as reported:
+        if "job" in formats:
+            if not include_tests and not _tests_are_deployed(result):
+                result.edit_actions(lambda action: None if action.is_test else action)
+            _plan_jobs(result, job_name, "resources" if bundle_output else folder)
+            if bundle_output:
+                result.plan.sweeps.append(Sweep(GENERATED_RESOURCES, r".+\.job\.yml", depth=1))
+        files, stages = reported() if result.ok else ({}, [])
+    result.plan.files = {f"{folder}/{n}": text for n, text in files.items()} | result.plan.files
+    return stages
+
+
+def _reports(
+    result: Compilation, formats: Collection[str], blueprint: str | None
+) -> tuple[dict[str, str], list[list[str]]]:
+    """The files by name, and the stages."""
     graph = _chosen(result, blueprint)
     report = reports.summary(graph, Locator(result.project.files))
     files = {}
@@ -43,15 +62,7 @@ def plan_dag(
         files["pipeline_dependencies.json"] = drawings.json_text(report)
     if "dot" in formats:
         files |= reports.as_dots(graph)
-    result.plan.files |= {f"{folder}/{name}": text for name, text in files.items()}
-    if "job" in formats:
-        if not include_tests and not _tests_are_deployed(result):
-            result.relink(lambda action: None if action.is_test else action)
-        _plan_jobs(result, job_name, "resources" if bundle_output else folder)
-        if bundle_output:
-            result.plan.sweeps.append(Sweep(GENERATED_RESOURCES, r".+\.job\.yml", depth=1))
-    stages: list[list[str]] = report["execution_stages"]
-    return stages
+    return files, report["execution_stages"]
 
 
 def _trusting(action: Action) -> Action:

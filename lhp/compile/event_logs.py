@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 from lhp import names
@@ -10,13 +9,12 @@ from lhp.codes import bundle as codes
 from lhp.codes import shape
 from lhp.compile.result import Compilation
 from lhp.diagnostics import Problem
-from lhp.model import Origin
+from lhp.model import Origin, Record
 from lhp.project.conform import conform
 from lhp.project.site import Site
 
 
-@dataclass(frozen=True)
-class EventLog:
+class EventLog(Record, frozen=True):
     settings: dict[str, str]
     """As the pipeline's resource holds them."""
     table: str

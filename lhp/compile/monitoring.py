@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,7 +26,7 @@ from lhp.emit.writer import Sweep
 from lhp.expand.flowgroups import Draft
 from lhp.graph.link import Graph
 from lhp.kinds.build import project_path
-from lhp.model import Diagnostic, Flowgroup, Note, Origin
+from lhp.model import Diagnostic, Flowgroup, Note, Origin, Record
 from lhp.project.conform import conform
 from lhp.project.files import YAML_SUFFIXES
 from lhp.project.resources import GENERATED_RESOURCES, pipeline_key
@@ -43,8 +42,7 @@ _REQUIRED = {
 }
 
 
-@dataclass(frozen=True)
-class Monitoring:
+class Monitoring(Record, frozen=True):
     pipeline: str
     site: Site
     """The settings, with their catalog and schema."""

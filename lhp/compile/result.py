@@ -63,7 +63,6 @@ class Unit(Record, frozen=True):
 
 
 class Compilation:
-    graph: Graph
     settings: Settings
     """The pipeline configuration."""
 
@@ -79,22 +78,25 @@ class Compilation:
         self.found: list[Diagnostic] = []
         """What the passes over the whole project find, besides the checks of the graph."""
 
-    def link(self) -> None:
-        actions = [action for flowgroup in self.flowgroups for action in flowgroup.actions]
-        self.graph = Graph(actions, self.namespaces())
+    @property
+    def actions(self) -> list[Action]:
+        return [action for flowgroup in self.flowgroups for action in flowgroup.actions]
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.actions, self.namespaces())
 
     @cached_property
     def _checked(self) -> list[Diagnostic]:
         return checks.check(self.flowgroups, self.graph, self.incomplete)
 
-    def relink(self, edit: Callable[[Action], Action | None]) -> None:
-        """Links again with each action replaced, or left out where `edit` gives None."""
-        if any(edit(action) is not action for action in self.graph.actions):
+    def edit_actions(self, edit: Callable[[Action], Action | None]) -> None:
+        """Replaces each action, or leaves it out where `edit` gives None."""
+        if any(edit(action) is not action for action in self.actions):
             self.units = [_edited(unit, edit) for unit in self.units]
             self.flowgroups = [flowgroup for unit in self.units for flowgroup in unit.flowgroups]
-            for stale in ("pipelines", "_checked"):
+            for stale in ("pipelines", "graph", "_checked"):
                 vars(self).pop(stale, None)
-            self.link()
 
     @cached_property
     def pipelines(self) -> dict[str, list[Flowgroup]]:

@@ -7,6 +7,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +52,10 @@ class TableCompilation(Compilation):
         """Deployed tables hang on this name, so the rule never changes."""
         return _usable(Path(self.project.origin.file).stem)
 
-    def link(self) -> None:
-        graph = self.graph = Graph([a for group in self.flowgroups for a in group.actions])
+    @cached_property
+    def _checked(self) -> list[Diagnostic]:
         checks = (reads.doubts, _unfilled_names, _unknown_parents, reads.cycles)
-        self._checked = [diagnostic for check in checks for diagnostic in check(graph)]
+        return [diagnostic for check in checks for diagnostic in check(self.graph)]
 
     def namespaces(self) -> dict[str, Namespace]:
         return {}
@@ -81,7 +82,6 @@ def analyse_tables(path: Path, options: Options, *, all_logic: bool = True) -> T
     result.flowgroups = [
         Flowgroup(a.pipeline, a.flowgroup, a.origin, (a,)) for a in (b.action for b in builds)
     ]
-    result.link()
     # By what the logic reads, whatever depends_on says. This is the order that Lakeflow finds.
     actual = Graph([replace(build.action, reads=build.reads) for build in builds])
     result.found += _unlisted_parents(actual, result.graph)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from importlib import import_module
+
+from msgspec import Struct, field
 
 from lhp.compile import cache, workers
 from lhp.compile.result import Finding, Options, Progress, Unit
@@ -18,19 +19,16 @@ from lhp.kinds.build import Build, Context, Script
 from lhp.model import Action, Diagnostic, Flowgroup, Output
 from lhp.project.site import Site, dig
 
-_MANY_FILES = 200
 
-
-@dataclass(slots=True)
-class _Work:
+class _Work(Struct):
     """One flowgroup on its way from an `Entry`, as written, to a complete `Draft`, to its code."""
 
     pipeline: str
-    found: list[Diagnostic] = field(default_factory=list)
+    found: list[Diagnostic] = []
     script: Script | None = None
     """None if it could not be expanded."""
-    builds: list[Build] = field(default_factory=list)
-    actions: list[Action] = field(default_factory=list)
+    builds: list[Build] = []
+    actions: list[Action] = []
     code: str = ""
 
     def flowgroup(self) -> Flowgroup:
@@ -48,15 +46,14 @@ class _Work:
         return not is_whole and has_errors(self.found)
 
 
-@dataclass(slots=True)
-class _File:
+class _File(Struct):
     path: str
-    seen: set[str] = field(default_factory=set)
+    seen: set[str] = set()
     is_specific: bool = False
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Entry] = []
     own: _Work = field(default_factory=lambda: _Work(""))
     """Holds the problems that belong to no flowgroup."""
-    works: list[_Work] = field(default_factory=list)
+    works: list[_Work] = []
 
     def unit(self) -> Unit:
         works = (self.own, *self.works)
@@ -80,7 +77,8 @@ def compile_all(context: Context, options: Options, progress: Progress | None) -
     def entries(batch: Sequence[str]) -> list[bytes]:
         return [store.entry_for(*own) for own in compile_files(context, library, options, batch)]
 
-    if len(stale) > _MANY_FILES:  # once here, rather than in each worker and perhaps here too
+    # Once here, rather than in each worker and perhaps here too.
+    if workers.worker_count(len(stale), options.max_workers) > 1:
         for module in ("lhp.lineage.sql.forms", "lhp.expand.templates"):
             import_module(module)
     for done, entry in enumerate(workers.spread(entries, stale, options.max_workers), 1):

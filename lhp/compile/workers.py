@@ -1,4 +1,7 @@
-"""Spreads a function over the machine's cores."""
+"""Spreads work over the machine's cores.
+
+Workers inherit the work and its input by forking. Only results are pickled.
+"""
 
 from __future__ import annotations
 
@@ -6,56 +9,95 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lhp.project import yaml_reader
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 # Below this, starting workers and warming each one up costs more than it saves.
 _ITEMS_PER_WORKER = 100
 _BATCH = 48
 
-Work = Callable[[Sequence[str]], list[bytes]]
-_work: Work
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_work: Callable[..., Any]
 
 
-def spread(work: Work, items: list[str], max_workers: int | None) -> Iterator[bytes]:
+def worker_count(items: int, max_workers: int | None) -> int:
+    """With one, the work stays in this process."""
+    if sys.platform == "win32" or threading.active_count() > 1:  # threads make forking unsafe
+        return 1
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return max(1, min(max_workers or min(cores, 8), items // _ITEMS_PER_WORKER))
+
+
+def spread(
+    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], max_workers: int | None
+) -> Iterator[Result]:
     """The results, in the order of the items. `work` gets a batch of them at a time."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    count = min(max_workers or min(cores, 8), len(items) // _ITEMS_PER_WORKER)
-    batches = _batches(items, max(count, 1))
-    # Workers inherit the project by forking, which Windows lacks and other threads make unsafe.
-    if count < 2 or sys.platform == "win32" or threading.active_count() > 1:
-        yield from chain.from_iterable(map(work, batches))
+    count = worker_count(len(items), max_workers)
+    batches = _batches(len(items), count)
+
+    def work_on(batch: slice) -> list[Result]:
+        return work(items[batch])
+
+    if count == 1:
+        yield from chain.from_iterable(map(work_on, batches))
         return
+    with _pool(count, work_on) as pool:
+        yield from chain.from_iterable(pool.map(_run, batches))
+
+
+@contextmanager
+def aside(
+    work: Callable[[], Result], items: int, max_workers: int | None
+) -> Iterator[Callable[[], Result]]:
+    """Gives what returns the result. The work sees no change that the block makes meanwhile."""
+    if worker_count(items, max_workers) == 1:
+        result = work()
+        yield lambda: result
+        return
+    with _pool(1, work) as pool:
+        yield pool.submit(_run).result
+
+
+def _batches(items: int, workers: int) -> Iterator[slice]:
+    """They get smaller towards the end, so that the workers finish together."""
+    done = 0
+    while done < items:
+        size = max(8, min(_BATCH, (items - done) // (workers * 4)))
+        yield slice(done, done + size)
+        done += size
+
+
+@contextmanager
+def _pool(count: int, work: Callable[..., Any]) -> Iterator[Executor]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(count, get_context("fork"), _start, (work, os.getpid()))
     try:
-        yield from chain.from_iterable(pool.map(_run, batches))
+        yield pool
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(items: list[str], workers: int) -> Iterator[list[str]]:
-    """They get smaller towards the end, so that the workers finish together."""
-    done = 0
-    while done < len(items):
-        size = max(8, min(_BATCH, (len(items) - done) // (workers * 4)))
-        yield items[done : done + size]
-        done += size
-
-
-def _start(work: Work, parent: int) -> None:
+def _start(work: Callable[..., Any], parent: int) -> None:
     import signal
 
     global _work
     _work = work
+    yaml_reader.use_light_events()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A worker would wait for ever on the queue of a parent that was killed.
     signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))
     signal.setitimer(signal.ITIMER_REAL, 1, 1)
 
 
-def _run(batch: Sequence[str]) -> list[bytes]:
-    return _work(batch)
+def _run(*arguments: Any) -> Any:
+    return _work(*arguments)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import pickle
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lhp.compile.workers import spread
@@ -53,10 +52,8 @@ class Tables:
 
     def changes(self) -> Iterator[Change]:
         # A token can change every table, and to place each change its file is read again.
-        numbers = [str(number) for number in range(len(self.pairs))]
         workers = self.new.result.options.max_workers
-        for found in spread(lambda batch: [*map(self._pickled, batch)], numbers, workers):
-            yield from pickle.loads(found)
+        yield from spread(self._changes_in, self.pairs, workers)
         for dataset in self.removed:
             yield self._change(self._removal(dataset), dataset, None)
         for dataset in self.added:
@@ -64,12 +61,13 @@ class Tables:
             finding = Finding(f"the {_noun(dataset)} is added", effects.HARMLESS, places)
             yield self._change(finding, None, dataset)
 
-    def _pickled(self, number: str) -> bytes:
-        before, after = self.pairs[int(number)]
+    def _changes_in(self, pairs: Sequence[tuple[Dataset, Dataset]]) -> list[Change]:
+        return [self._change(found, *pair) for pair in pairs for found in self._findings(*pair)]
+
+    def _findings(self, before: Dataset, after: Dataset) -> Iterable[Finding]:
         other = self._other_identity(before, after)
         # Several flows may run through one view, whose change is then still one change.
-        found = [other] if other else dict.fromkeys(Versions(self.blame, before, after).findings())
-        return pickle.dumps([self._change(finding, before, after) for finding in found])
+        return [other] if other else dict.fromkeys(Versions(self.blame, before, after).findings())
 
     def _change(self, finding: Finding, before: Dataset | None, after: Dataset | None) -> Change:
         sides = [(s, d) for s, d in ((self.old, before), (self.new, after)) if d]

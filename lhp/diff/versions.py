@@ -50,8 +50,7 @@ def _add_monitoring(result: Compilation) -> None:
     if result.monitoring:
         result.pipelines[result.monitoring[0].pipeline] = result.monitoring
         result.flowgroups += result.monitoring
-        actions = [action for flowgroup in result.flowgroups for action in flowgroup.actions]
-        result.graph = Graph(actions, result.namespaces())
+        result.graph = Graph(result.actions, result.namespaces())
 
 
 @contextmanager
@@ -116,5 +115,4 @@ def _compiled(former: Subject, commit: Commit, current: Compilation) -> Compilat
 def _nothing(current: Compilation) -> Compilation:
     result = Compilation(current.context, current.options, [])
     result.settings = current.settings
-    result.link()
     return result

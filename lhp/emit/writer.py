@@ -6,18 +6,19 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from lhp.codes import files as codes
 from lhp.diagnostics import Problem
 from lhp.emit import markers
+from lhp.model import Record
 
 _TEMPORARY = ".lhp-tmp"
 
 
-@dataclass(frozen=True)
-class Sweep:
+class Sweep(Record, frozen=True):
     """A place in which a generated file that the plan lacks is stale."""
 
     folder: str
@@ -28,19 +29,17 @@ class Sweep:
     depth: int = 99
 
 
-@dataclass
-class Plan:
+class Plan(Struct):
     """Paths are relative to the project's root, or absolute. Files are written in this order."""
 
-    files: dict[str, str | bytes] = field(default_factory=dict)
-    sweeps: list[Sweep] = field(default_factory=list)
+    files: dict[str, str | bytes] = {}
+    sweeps: list[Sweep] = []
 
 
-@dataclass
-class Changes:
-    added: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
+class Changes(Struct):
+    added: list[str] = []
+    changed: list[str] = []
+    removed: list[str] = []
     unchanged: int = 0
 
     def __bool__(self) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from lhp.codes import shape
 from lhp.diagnostics import Problem, collecting
@@ -13,7 +14,7 @@ from lhp.expand.library import Library
 from lhp.expand.parameters import bind
 from lhp.expand.tokens import Tokens
 from lhp.expand.variables import Variables
-from lhp.model import Diagnostic, Origin
+from lhp.model import Diagnostic, Origin, Record
 from lhp.project.conform import conform
 from lhp.project.site import Layer, Site, TextProblem, dig
 
@@ -27,17 +28,15 @@ _PRESET_METADATA = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Record, frozen=True):
     """One flowgroup as it was written."""
 
     site: Site
     blueprint: str = ""
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = {}
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct):
     """A flowgroup whose actions are complete, but for their tokens."""
 
     pipeline: str
@@ -46,9 +45,9 @@ class Draft:
     job: str
     blueprint: str
     variables: Collection[str] = ()
-    metadata: list[tuple[Any, Origin]] = field(default_factory=list)
+    metadata: list[tuple[Any, Origin]] = []
     """Each selection of operational metadata above the actions, the weakest first."""
-    actions: list[tuple[Site, Scope | None]] = field(default_factory=list)
+    actions: list[tuple[Site, Scope | None]] = []
     """An action from a template has the parameters with which to render its SQL file."""
 
     def selected_metadata(self, *own: tuple[Any, Origin]) -> dict[str, Origin]:

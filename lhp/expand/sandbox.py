@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
 from lhp import names
 from lhp.codes import sandbox as codes
 from lhp.diagnostics import Problem, suggest
+from lhp.model import Record
 from lhp.project.conform import conform
 from lhp.project.layout import Project
 from lhp.project.site import Site
@@ -17,8 +17,7 @@ from lhp.project.site import Site
 PROFILE = ".lhp/profile"
 
 
-@dataclass(frozen=True)
-class Sandbox:
+class Sandbox(Record, frozen=True):
     namespace: str
     pattern: str
     pipelines: frozenset[str]

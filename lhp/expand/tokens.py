@@ -179,6 +179,7 @@ class OpenTokens(Tokens):
         self.was_specific = False
         self._specific: set[tuple[str, TextKind]] = set()
         self._lookups = 0
+        self._everywhere: dict[str, list[Any]] = {}
 
     @classmethod
     def of(cls, project: Project) -> OpenTokens:
@@ -199,10 +200,12 @@ class OpenTokens(Tokens):
         return token if token.startswith("$") else f"${token}"
 
     def value(self, name: str, kind: TextKind) -> Any:
-        values = []
-        for env in self.environments:
-            with suppress(TextProblem):
-                values += [env.value(name, kind)] if env.knows(name) else []
+        if name not in self._everywhere:
+            self._everywhere[name] = []
+            for env in self.environments:
+                with suppress(TextProblem):
+                    self._everywhere[name] += [env.value(name, kind)] if env.knows(name) else []
+        values = self._everywhere[name]
         is_name = all(type(v) is str and _NAME_PART.fullmatch(v) for v in values)
         if not values or (is_name and kind != "setting"):
             return f"${{{name}}}"

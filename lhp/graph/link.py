@@ -34,6 +34,8 @@ class Graph:
         """Each read with its reader and producers, which are none for an external source."""
         self.ambiguous: list[tuple[int, Read, list[str]]] = []
         self.parents: dict[int, set[int]] = {}
+        self._loose: set[tuple[str, str]] = set()
+        """The reads that name no view or table exactly, with their pipelines."""
         self._index()
         self._link()
         self.cycles = order.cycles(self.parents)
@@ -77,9 +79,11 @@ class Graph:
                 self.links.append((index, read, producers))
 
     def _writers(self, index: int, read: Read) -> list[int]:
-        name = self.qualified(read.name, self.actions[index].pipeline)
+        pipeline = self.actions[index].pipeline
+        name = self.qualified(read.name, pipeline)
         if name in self.tables:
             return self.tables[name]
+        self._loose.add((read.name, pipeline))
         fits = fitting(name, self._by_leaf.get(_leaf(name), ()))
         if len(fits) > 1:
             self.ambiguous.append((index, read, fits))
@@ -103,32 +107,34 @@ class Graph:
 
     def holds_when_spelt(self, spell: Callable[[str], str]) -> bool:
         """Whether another spelling of the names is sure to give the same edges."""
-        named, loose = self._table_names
-        tables = {self.qualified(spell(name), pipeline) for name, pipeline in named}
-        if len(tables) != len(self.tables) or any("{" in name for _, name in self.views):
+        if any("{" in name for _, name in self.views):
+            return False
+        tables = {self.qualified(spell(name), pipeline) for name, pipeline in self._rivals}
+        if len(tables) != len(set(self._rivals.values())):
             return False
         by_leaf = _by_leaf(tables)
-        for name, pipeline in loose:
+        for name, pipeline in self._loose:
             full = self.qualified(spell(name), pipeline)
             if (pipeline, spell(name)) in self.views or fitting(full, by_leaf.get(_leaf(full), ())):
                 return False
         return True
 
     @cached_property
-    def _table_names(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
-        """With their pipelines: the names of the tables, and reads that are none of those."""
-        named = {
-            (name, action.pipeline)
-            for action in self.actions
+    def _rivals(self) -> dict[tuple[str, str], str]:
+        """The tables whose last name another table or a loose read has, or may come to have.
+
+        The keys are their names as written, with their pipelines.
+        """
+        shared = {_leaf(self._spell(name)) for name, _ in self._loose}
+        is_open = any("{" in leaf for leaf in (*shared, *self._by_leaf))
+        return {
+            (name, action.pipeline): self.qualified(name, action.pipeline)
+            for leaf, tables in self._by_leaf.items()
+            if is_open or len(tables) > 1 or leaf in shared
+            for table in tables
+            for action in (self.actions[index] for index in self.tables[table])
             for name in (action.output and action.output.table, *action.side_tables)
             if name
-        }
-        reads = {(read.name, self.actions[index].pipeline) for index, read, _ in self.links}
-        return named, {
-            (name, pipeline)
-            for name, pipeline in reads
-            if (pipeline, self._spell(name)) not in self.views
-            and self.qualified(name, pipeline) not in self.tables
         }
 
     def is_view(self, index: int) -> bool:

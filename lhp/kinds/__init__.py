@@ -16,7 +16,7 @@ from lhp.diagnostics import Problem, nearest, suggest
 from lhp.kinds.build import Build, Script
 from lhp.project.conform import conform
 from lhp.project.schemas import action_kinds
-from lhp.project.site import Site, TextProblem
+from lhp.project.site import Site, TextProblem, dig
 
 if TYPE_CHECKING:
     from lhp.expand.jinja import Scope
@@ -41,27 +41,49 @@ def build_action(site: Site, parameters: Scope | None, script: Script) -> Build 
     family = _choice(site, ("type",), _FAMILIES)
     if family == "test" and not script.context.include_tests:
         return None
-    kinds = action_kinds()
-    extra = ("sink",) if family == "write" else ()
-    kind = _choice(site, TYPE_KEYS[family], kinds.get(family, ()) + extra)
+    kind = _choice(site, TYPE_KEYS[family], _kinds(family))
     if kind == "sink":
-        family, kind = kind, _choice(site, TYPE_KEYS[kind], kinds[kind])
+        family, kind = kind, _choice(site, TYPE_KEYS[kind], _kinds(kind))
     if family != "load" and isinstance(source := site.data.get("source"), dict):
         view = source.get("view") or source.get("source") or source
         site = Site(site.data | {"source": view}, site.origin, site.tokens, site.layers)
-    spec = conform(site, f"actions/{family}/{kind}", script.found)
-    build = Build(f"{family}/{kind}", spec, site, script, parameters)
-    _function(family, kind)(build)
+    name, schema, function = _kind(family, kind)
+    build = Build(name, conform(site, schema, script.found), site, script, parameters)
+    function(build)
     return build
 
 
 @cache
-def _function(family: str, kind: str) -> Callable[[Build], None]:
-    function: Callable[[Build], None] = getattr(import_module(f"{__name__}.{family}"), kind)
-    return function
+def _kinds(family: str) -> tuple[str, ...]:
+    return action_kinds()[family] + (("sink",) if family == "write" else ())
+
+
+@cache
+def _kind(family: str, kind: str) -> tuple[str, str, Callable[[Build], None]]:
+    """Its name, its schema and its function."""
+    function = getattr(import_module(f"{__name__}.{family}"), kind)
+    return f"{family}/{kind}", f"actions/{family}/{kind}", function
 
 
 def _choice(site: Site, path: tuple[str, ...], choices: tuple[str, ...]) -> str:
+    value = dig(site.data, path)
+    if value is None:
+        _refuse_absence(site, path, choices)
+    if value in choices:
+        return str(value)
+    try:
+        word = str(site.tokens.resolve(str(value), "setting") if site.tokens else value)
+    except TextProblem as problem:
+        raise problem.at(site.at(*path)) from None
+    if word.strip().lower() in choices:
+        return word.strip().lower()
+    suggestion = suggest(word, choices)
+    raise Problem(
+        site.diagnose(shape.BAD_CHOICE, *path, key=path[-1], value=word, suggestion=suggestion)
+    )
+
+
+def _refuse_absence(site: Site, path: tuple[str, ...], choices: tuple[str, ...]) -> None:
     value: Any = site.data
     for depth, key in enumerate(path):
         if not isinstance(value, dict):
@@ -76,15 +98,3 @@ def _choice(site: Site, path: tuple[str, ...], choices: tuple[str, ...]) -> str:
             advice = suggest("", choices) if key == path[-1] else ""
             raise Problem(site.diagnose(shape.MISSING_KEY, *path[:depth], key=key, advice=advice))
         value = value[key]
-    if value in choices:
-        return str(value)
-    try:
-        word = str(site.tokens.resolve(str(value), "setting") if site.tokens else value)
-    except TextProblem as problem:
-        raise problem.at(site.at(*path)) from None
-    if word.strip().lower() in choices:
-        return word.strip().lower()
-    suggestion = suggest(word, choices)
-    raise Problem(
-        site.diagnose(shape.BAD_CHOICE, *path, key=path[-1], value=word, suggestion=suggestion)
-    )

@@ -5,8 +5,9 @@ from __future__ import annotations
 import builtins
 import keyword
 import re
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
+
+from msgspec import Struct
 
 from lhp import lineage
 from lhp.codes import actions, expansion, order, shape
@@ -40,8 +41,7 @@ _RESERVED = frozenset(
 _RUNTIME_VALUE = re.compile(r"\$\{[^{}]*[.:][^{}]*\}")
 
 
-@dataclass
-class Context:
+class Context(Struct):
     """What all flowgroups of one compilation share."""
 
     project: Project
@@ -49,7 +49,7 @@ class Context:
     include_tests: bool = False
     details: bool = False
     sandbox: Sandbox | None = None
-    memo: dict[Any, Any] = field(default_factory=dict)
+    memo: dict[Any, Any] = {}
     """For results that depend only on their key, within this compilation."""
 
     def resolve(self, text: str, kind: TextKind, origin: Origin) -> Any:
@@ -60,19 +60,18 @@ class Context:
             raise problem.at(origin) from None
 
 
-@dataclass
-class Script:
+class Script(Struct):
     """The Python file of one flowgroup, while its actions are built."""
 
     context: Context
     draft: Draft
     found: list[Diagnostic]
-    imports: set[str] = field(default_factory=set)
-    setup: list[str] = field(default_factory=list)
+    imports: set[str] = set()
+    setup: list[str] = []
     """Statements that run before any dataset is declared."""
-    modules: dict[str, Module] = field(default_factory=dict)
-    _names: dict[object, str] = field(default_factory=dict)
-    _taken: set[str] = field(default_factory=set)
+    modules: dict[str, Module] = {}
+    _names: dict[object, str] = {}
+    _taken: set[str] = set()
 
     def identifier(self, wanted: str, owner: object = None) -> str:
         """A Python name that nothing else in the file has. An owner always gets the same one."""

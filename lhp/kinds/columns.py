@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from lhp import names
 from lhp.codes import actions, expansion, shape
 from lhp.diagnostics import Problem
 from lhp.kinds.build import Build, project_path
-from lhp.model import Origin, SecretText
+from lhp.model import Origin, Record, SecretText
 from lhp.project import yaml_reader
 from lhp.project.site import Site
 
@@ -81,8 +80,7 @@ def sql_string(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-@dataclass(frozen=True)
-class ColumnRule:
+class ColumnRule(Record, frozen=True):
     source: str
     target: str
     type: str | None

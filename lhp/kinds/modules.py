@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import keyword
 import posixpath
-from dataclasses import dataclass
 from functools import lru_cache
 
 from lhp import lineage
@@ -14,15 +13,14 @@ from lhp.diagnostics import Problem, suggest
 from lhp.expand import python_text
 from lhp.kinds import imports
 from lhp.kinds.build import Build, Context
-from lhp.model import Code, Module, Origin
+from lhp.model import Code, Module, Origin, Record
 from lhp.names import MODULES_PACKAGE
 from lhp.project.site import TextProblem
 
 _parse = lru_cache(maxsize=256)(python_text.parse)
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Record, frozen=True):
     """A file with its tokens filled in."""
 
     origin: Origin
@@ -36,8 +34,7 @@ class Source:
             raise problem.at(self.origin) from None
 
 
-@dataclass(frozen=True)
-class Used:
+class Used(Record, frozen=True):
     module: str
     """The name under which the generated file knows the module."""
     reference: str

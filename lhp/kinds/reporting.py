@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 from lhp.codes import quality
 from lhp.diagnostics import Problem
 from lhp.kinds import modules
 from lhp.kinds.build import Context, project_path
-from lhp.model import Origin
+from lhp.model import Origin, Record
 from lhp.project.conform import conform
 from lhp.project.site import Site
 
 _KEY = "test_reporting"
 
 
-@dataclass(frozen=True)
-class Provider:
+class Provider(Record, frozen=True):
     module: str
     function: str
     code: str

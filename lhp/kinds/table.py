@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import accumulate, product
 from typing import Any
 
@@ -19,7 +18,7 @@ from lhp.expand import python_text
 from lhp.kinds.build import Context, project_path
 from lhp.kinds.statements import is_empty
 from lhp.lineage import Lineage
-from lhp.model import Action, Diagnostic, Origin, Output, OutputKind, Read
+from lhp.model import Action, Diagnostic, Origin, Output, OutputKind, Read, Record
 from lhp.project.files import Files
 from lhp.project.site import TextProblem
 from lhp.project.table_config import Table, TableConfig
@@ -28,14 +27,13 @@ STREAMED = ("storage_stream", "d365_export", "synapse_link")
 """The systems that give each file once. The others give all their rows in each run."""
 
 
-@dataclass(frozen=True)
-class Logic:
+class Logic(Record, frozen=True):
     """Empty for a source table."""
 
     path: str = ""
     text: str = ""
-    lineage: Lineage = field(default_factory=Lineage)
-    imports: dict[str, str] = field(default_factory=dict)
+    lineage: Lineage = Lineage()
+    imports: dict[str, str] = {}
     """The path of each local module that it imports, by dotted name."""
 
     @property
@@ -46,8 +44,7 @@ class Logic:
         return self.imports.get(module, self.path)
 
 
-@dataclass(frozen=True)
-class TableBuild:
+class TableBuild(Record, frozen=True):
     table: Table
     action: Action
     logic: Logic

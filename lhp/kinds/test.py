@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from lhp import names
@@ -20,6 +21,7 @@ Expectation = tuple[str, str, str]
 # With a leading zero it is a code, such as 00501, and compares as text.
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _CALL = re.compile(r"[A-Za-z_]\w*\(.*\).*|current_(date|timestamp)\b.*", re.I | re.S)
+_NOT_IN_VIEW_NAME = re.compile(r"[^\w${}]")
 
 
 def row_count(build: Build) -> None:
@@ -104,7 +106,7 @@ def _built_in(build: Build, name: str, condition: str, **values: Any) -> None:
 
 def _declare(build: Build, expectations: list[Expectation], **values: Any) -> None:
     spec = build.spec
-    target = spec.get("target") or "tmp_test_" + re.sub(r"[^\w${}]", "_", spec["name"])
+    target = spec.get("target") or "tmp_test_" + _NOT_IN_VIEW_NAME.sub("_", spec["name"])
     by_decorator: dict[str, dict[str, str]] = {}
     for name, condition, action in expectations:
         by_decorator.setdefault(DECORATORS[action], {})[name] = condition
@@ -198,5 +200,6 @@ def _bracketed(condition: str) -> str:
     return f"({condition.strip()}\n)" if "--" in condition else f"({condition.strip()})"
 
 
+@lru_cache(maxsize=4096)
 def _quoted(name: str) -> str:
     return names.join(names.split(name))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lhp import names
@@ -43,8 +43,7 @@ def excerpt(text: str) -> str:
     return text if len(text) <= 120 else text[:117] + "..."
 
 
-@dataclass(slots=True)
-class Use:
+class Use(Struct):
     """A table's name at one place in SQL, or in a string that holds just the name."""
 
     name: str
@@ -53,7 +52,7 @@ class Use:
     """The last part of the name. Empty if the text does not spell it out."""
     streaming: bool = False
     written: bool = False
-    qualifiers: list[tuple[Span, Span]] = field(default_factory=list)
+    qualifiers: list[tuple[Span, Span]] = []
     """The span and the leaf of the name wherever it stands before a column."""
 
 

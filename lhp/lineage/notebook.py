@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+
+from lhp.model import Record
 
 _MAGIC = re.compile(r"^(?:--|#) MAGIC ?", re.M)
 _LANGUAGE = re.compile(r"^(?:--|#) MAGIC +%([\w-]+)", re.M)
@@ -11,8 +12,7 @@ _SEPARATOR = re.compile(r"^(?:--|#) COMMAND -{5,}[ \t\r]*$", re.M)
 _COMMENT = re.compile(r"^(?:--|#)(?! MAGIC).*", re.M)
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(Record, frozen=True):
     language: str
     text: str
     """The cell's code. Each character is where it is in the file, from `offset` on."""

@@ -51,7 +51,7 @@ class Files:
                 if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                     limit = f"{MAX_FILE_BYTES // 1_000_000} MB"
                     raise Problem(codes.PAST_LIMIT(here, what="this file's size", limit=limit))
-                text = file.read().decode("utf-8-sig")
+                text = file.read().decode().removeprefix("\ufeff")
             return text.replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             here = here.at(line=error.object[: error.start].count(b"\n") + 1)

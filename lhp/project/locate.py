@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import yaml
 
 from lhp.diagnostics import Problem
-from lhp.model import Origin
+from lhp.model import Origin, Record
 from lhp.project.files import Files
 
 
-@dataclass(frozen=True, order=True)
-class Location:
+class Location(Record, frozen=True, order=True):
     file: str
     line: int
     column: int

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from lhp.codes import expansion, shape
 from lhp.diagnostics import Problem, collecting, nearest
@@ -16,11 +17,10 @@ Subject = Literal["pipeline", "job"]
 _NAME_KEYS = {"pipeline": "pipeline", "job": "job_name"}
 
 
-@dataclass
-class Settings:
+class Settings(Struct):
     file: str
     defaults: Layer | None = None
-    named: dict[str, Layer] = field(default_factory=dict)
+    named: dict[str, Layer] = {}
     complete: bool = True
     """False if the file has errors, so that what it lacks is no news."""
 

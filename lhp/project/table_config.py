@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lhp import names
@@ -20,13 +20,12 @@ _RESERVED = ("systems", "defaults", "notifications")
 _NEEDED_BY_SYSTEM = {"csv": "path", "json": "path", "parquet": "path", "custom": "class"}
 
 
-@dataclass
-class Table:
+class Table(Struct):
     layer: str
     schema: str
     key: str
     origin: Origin
-    spec: dict[str, Any] = field(default_factory=dict)
+    spec: dict[str, Any] = {}
     """Empty if the table has errors. It then still stands for its name."""
 
     @property
@@ -34,8 +33,7 @@ class Table:
         return names.join((self.schema, self.key))
 
 
-@dataclass
-class TableConfig:
+class TableConfig(Struct):
     origin: Origin
     settings: dict[str, Any]
     """The reserved top-level keys."""

@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import re
 from functools import cache
+from importlib import import_module
+from inspect import signature
+from operator import attrgetter
 from typing import Any
 
 import yaml
-from yaml import events
+from msgspec import defstruct
 
 from lhp.codes import files as codes
 from lhp.diagnostics import Problem
@@ -21,6 +24,11 @@ _RESOLVERS = yaml.SafeLoader.yaml_implicit_resolvers
 _STR = "tag:yaml.org,2002:str"
 _ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.I)
 _NO_KEY: Any = object()
+_LIBYAML: Any = import_module("yaml._yaml")
+_EVENTS = (
+    *("ScalarEvent", "AliasEvent"),
+    *("MappingStartEvent", "MappingEndEvent", "SequenceStartEvent", "SequenceEndEvent"),
+)
 
 
 class Scalar(str):
@@ -61,7 +69,7 @@ def parse(text: str, file: str) -> list[Any]:
             lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text
         )
     try:
-        return _Builder(file).build(yaml.CSafeLoader(text))
+        return _Builder(file).build(_LIBYAML.CParser(text))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else 1
@@ -74,6 +82,16 @@ def parse(text: str, file: str) -> list[Any]:
         origin = Origin(file, line=text.encode()[: error.position].count(b"\n") + 1)
         advice = "Remove the invisible character, and save the file as UTF-8."
         raise Problem(codes.BAD_YAML(origin, reason=error.reason, advice=advice)) from None
+
+
+def use_light_events() -> None:
+    """Has the parser make structs for events, which takes a quarter off the time to read.
+
+    It changes what `yaml.parse` gives, so call it only in a process that runs no one else's code.
+    """
+    for name in _EVENTS:
+        fields = list(signature(getattr(yaml, name)).parameters)
+        setattr(_LIBYAML, name, defstruct(name, fields, gc=False))
 
 
 def _advice(lines: list[str]) -> str:
@@ -97,18 +115,13 @@ class _Builder:
         self.anchors: dict[str, Any] = {}
         self.aliased = 0
 
-    def build(self, loader: yaml.CSafeLoader) -> list[Any]:
+    def build(self, parser: Any) -> list[Any]:
         documents: list[Any] = []
         parent: Any = documents
         key: Any = None  # None within a list
         stack: list[tuple[Any, Any, Any]] = []
-        scalar, mapping, sequence = (
-            events.ScalarEvent,
-            events.MappingStartEvent,
-            events.SequenceStartEvent,
-        )
-        event: Any
-        for event in iter(loader.get_event, None):
+        scalar, alias, mapping, mapping_end, sequence, sequence_end = attrgetter(*_EVENTS)(_LIBYAML)
+        for event in iter(parser.get_event, None):
             kind = type(event)
             if kind is scalar:
                 value = event.value
@@ -127,12 +140,12 @@ class _Builder:
                 stack.append((parent, key, event))
                 parent, key = ({}, _NO_KEY) if kind is mapping else ([], None)
                 continue
-            elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+            elif kind is mapping_end or kind is sequence_end:
                 value = parent
                 parent, key, event = stack.pop()
-                if kind is events.MappingEndEvent and "<<" in value:
+                if kind is mapping_end and "<<" in value:
                     value = self.merged(value, event)
-            elif kind is events.AliasEvent:
+            elif kind is alias:
                 self.check_nesting(event, key, len(stack))
                 value = self.alias(event, len(stack))
             else:

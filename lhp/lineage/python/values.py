@@ -12,7 +12,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from lhp.lineage.ledger import HOLE, hole
+from lhp.model import Record
 
 Value = Any
 
@@ -60,13 +63,11 @@ class Opaque:
     """That of which this is an attribute."""
 
 
-@dataclass(frozen=True, slots=True)
-class Either:
+class Either(Record, frozen=True):
     options: tuple[Value, ...]
 
 
-@dataclass(eq=False, slots=True)
-class Items:
+class Items(Struct, eq=False):
     """A list, a tuple or a set."""
 
     values: list[Value]
@@ -76,8 +77,7 @@ class Items:
     """The branch in which it was made. A change within that branch is certain."""
 
 
-@dataclass(eq=False, slots=True)
-class Pairs:
+class Pairs(Struct, eq=False):
     """A dict."""
 
     entries: dict[Value, Value]
@@ -88,19 +88,18 @@ class Pairs:
     """Whether it may have further keys."""
 
 
-@dataclass(eq=False, slots=True)
-class Frame:
+class Frame(Struct, eq=False):
     """The variables of a module, a class body or a call."""
 
     module: str
     parent: Frame | None = None
-    variables: dict[str, Value] = field(default_factory=dict)
+    variables: dict[str, Value] = {}
     function: Function | None = None
-    outer: dict[str, Frame] = field(default_factory=dict)
+    outer: dict[str, Frame] = {}
     """Names declared `global` or `nonlocal`."""
-    results: list[Value] = field(default_factory=list)
+    results: list[Value] = []
     yielded: Items | None = None
-    loops: list[tuple[list[dict[str, Value]], list[dict[str, Value]]]] = field(default_factory=list)
+    loops: list[tuple[list[dict[str, Value]], list[dict[str, Value]]]] = []
     """For each open loop, the variables at each `break` and at each `continue`."""
 
     def lookup(self, name: str) -> Frame | None:
@@ -114,20 +113,18 @@ class Frame:
         return self if self.parent is None else self.parent.top
 
 
-@dataclass(eq=False, slots=True)
-class Function:
+class Function(Struct, eq=False):
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     frame: Frame
     defaults: dict[str, Value]
     kind: str = ""
     """`property`, `staticmethod` or `classmethod`."""
     owner: Class | None = None
-    rounds: dict[str, Value] = field(default_factory=dict)
+    rounds: dict[str, Value] = {}
     """The variables in the round of the loop that defined it."""
 
 
-@dataclass(eq=False, slots=True)
-class Class:
+class Class(Struct, eq=False):
     name: str
     bases: list[Class]
     attributes: dict[str, Value]
@@ -140,32 +137,28 @@ class Class:
         return {k: v for kind in reversed(self.lineage()) for k, v in kind.attributes.items()}
 
 
-@dataclass(eq=False, slots=True)
-class Instance:
+class Instance(Struct, eq=False):
     kind: Class
     attributes: dict[str, Value]
     born: object = None
 
 
-@dataclass(eq=False, slots=True)
-class Partial:
+class Partial(Struct, eq=False):
     """A callable with its first arguments, such as a bound method."""
 
     function: Value
     args: list[Value]
-    kwargs: dict[str, Value] = field(default_factory=dict)
+    kwargs: dict[str, Value] = {}
 
 
-@dataclass(eq=False, slots=True)
-class Method:
+class Method(Struct, eq=False):
     """Of a string, a list or a dict."""
 
     receiver: Value
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Later:
+class Later(Record, frozen=True):
     """A call by code that we do not see."""
 
     target: Value
@@ -174,8 +167,7 @@ class Later:
     """What the code calls itself is then known by those calls alone."""
 
 
-@dataclass(eq=False, slots=True)
-class Super:
+class Super(Struct, eq=False):
     kind: Class
     receiver: Value
 

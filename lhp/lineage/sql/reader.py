@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token
 
@@ -16,8 +16,7 @@ from lhp.lineage.sql.tokens import STRINGS, Cursor, Unreadable, is_value
 from lhp.lineage.sql.tree import read_tree
 
 
-@dataclass(slots=True)
-class Place:
+class Place(Struct):
     """Where the SQL is, for what is said about it."""
 
     line_of: Callable[[int], int]
