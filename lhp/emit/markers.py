@@ -25,11 +25,12 @@ _UNCOMMENTED = re.compile(
 )
 # The peer leaves these empty. Any other empty file is somebody's own.
 _EMPTY = re.compile(rf"/({MODULES_PACKAGE}|{PROVIDERS_PACKAGE})/(.+/)?__init__\.py$")
+_UNSAFE = re.compile(r"[^\w./ -]")
 
 
 def _safe(text: str) -> str:
     """No line break ends the comment, and no `coding:` makes it an encoding declaration."""
-    return re.sub(r"[^\w./ -]", "?", text)
+    return _UNSAFE.sub("?", text)
 
 
 def header(place: str, source: str = "", env: str = "") -> str:

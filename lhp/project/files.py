@@ -28,6 +28,7 @@ class Files:
         self.seen: set[str] = set()
         """Every path whose content or absence was asked for. A folder ends in a slash."""
         self._prefix = os.path.join(root, "")
+        self._contents: dict[str, bytes] = {}
         self._texts: dict[str, str] = {}
         self._digests: dict[str, bytes] = {}
 
@@ -36,7 +37,7 @@ class Files:
 
     def exists(self, path: str) -> bool:
         self.seen.add(path)
-        return path in self._texts or os.path.isfile(self._full(path))
+        return path in self._contents or os.path.isfile(self._full(path))
 
     def text(self, path: str, used_at: Origin | None = None) -> str:
         self.seen.add(path)
@@ -44,15 +45,22 @@ class Files:
             self._texts[path] = self._read(path, used_at)
         return self._texts[path]
 
+    def _content(self, path: str) -> bytes | None:
+        """Read once, so that a text and its fingerprint agree. None if it is too large."""
+        if path not in self._contents:
+            with open(self._full(path), "rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                    return None
+                self._contents[path] = file.readall()
+        return self._contents[path]
+
     def _read(self, path: str, used_at: Origin | None) -> str:
         here = Origin(path, line=1, via=used_at)
         try:
-            with open(self._full(path), "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                    limit = f"{MAX_FILE_BYTES // 1_000_000} MB"
-                    raise Problem(codes.PAST_LIMIT(here, what="this file's size", limit=limit))
-                text = file.read().decode().removeprefix("\ufeff")
-            return text.replace("\r\n", "\n").replace("\r", "\n")
+            if (content := self._content(path)) is None:
+                limit = f"{MAX_FILE_BYTES // 1_000_000} MB"
+                raise Problem(codes.PAST_LIMIT(here, what="this file's size", limit=limit))
+            return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             here = here.at(line=error.object[: error.start].count(b"\n") + 1)
             raise Problem(codes.NOT_UTF8(here, path=path)) from None
@@ -108,12 +116,13 @@ class Files:
     def digest(self, path: str) -> bytes:
         """A fingerprint of a path in `seen`, as this run saw it."""
         if path not in self._digests:
+            content: bytes | None
             try:
                 if path.endswith("/"):
-                    text = "\n".join(self.walk(path[:-1]))
+                    content = "\n".join(self.walk(path[:-1])).encode(errors="replace")
                 else:
-                    text = self.text(path) if self.exists(path) else "\0absent"
-                self._digests[path] = sha1(text.encode(errors="replace")).digest()
-            except Problem as problem:
-                self._digests[path] = problem.diagnostics[0].code.encode()
+                    content = self._content(path)
+                self._digests[path] = b"large" if content is None else sha1(content).digest()
+            except (OSError, ValueError, Problem) as error:
+                self._digests[path] = type(error).__name__.encode()
         return self._digests[path]
