@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
@@ -17,7 +18,12 @@ from lhp.expand.tokens import OpenTokens
 from lhp.kinds import build_action
 from lhp.kinds.build import Build, Context, Script
 from lhp.model import Action, Diagnostic, Flowgroup, Output
+from lhp.project.files import Files
 from lhp.project.site import Site, dig
+
+_PARSERS = ("lhp.lineage.sql.forms", "lhp.lineage.python.interpreter", "lhp.expand.templates")
+# About as many as can be read while those are imported.
+_READ_AHEAD = 700
 
 
 class _Work(Struct):
@@ -77,10 +83,8 @@ def compile_all(context: Context, options: Options, progress: Progress | None) -
     def entries(batch: Sequence[str]) -> list[bytes]:
         return [store.entry_for(*own) for own in compile_files(context, library, options, batch)]
 
-    # Once here, rather than in each worker and perhaps here too.
     if workers.worker_count(len(stale), options.max_workers) > 1:
-        for module in ("lhp.lineage.sql.forms", "lhp.expand.templates"):
-            import_module(module)
+        _warm_up(context.project.files, stale, options)
     for done, entry in enumerate(workers.spread(entries, stale, options.max_workers), 1):
         unit = store.keep(entry)
         units[unit.file] = unit
@@ -88,6 +92,17 @@ def compile_all(context: Context, options: Options, progress: Progress | None) -
             progress(done, len(stale))
     store.save()
     return [units[path] for path in paths]
+
+
+def _warm_up(files: Files, paths: list[str], options: Options) -> None:
+    """Imports the parsers once for all workers. Another core reads YAML in the meantime."""
+    if all(module in sys.modules for module in _PARSERS):
+        return
+    first = paths[:_READ_AHEAD]
+    with workers.aside(lambda: files.read_ahead(first), len(paths), options.max_workers) as read:
+        for module in _PARSERS:
+            import_module(module)
+        files.take(read())
 
 
 def compile_files(

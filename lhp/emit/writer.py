@@ -58,15 +58,16 @@ def compare(root: Path, plan: Plan) -> Changes:
     """What `write` would do. Raises `Problem` if that would replace a file that a person wrote."""
     changes, refusals = Changes(), []
     for path, content in plan.files.items():
+        new = as_bytes(content)
         try:
             with open(_full(root, path), "rb", buffering=0) as file:
-                old = file.readall()
+                old = file.read(len(new) + markers.HEAD_BYTES)
         except FileNotFoundError:
             changes.added.append(path)
             continue
         except OSError as error:
             raise Problem(codes.UNWRITABLE(None, path=path, reason=error.strerror)) from None
-        if old == as_bytes(content):
+        if old == new:
             changes.unchanged += 1
         elif markers.is_generated(path, old[: markers.HEAD_BYTES]):
             changes.changed.append(path)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha1
 from pathlib import Path
@@ -16,6 +17,9 @@ from lhp.project import yaml_reader
 
 MAX_FILE_BYTES = 16_000_000
 YAML_SUFFIXES = (".yaml", ".yml")
+
+ReadAhead = tuple[dict[str, bytes], dict[str, list[Any]]]
+"""The content and the documents of some files."""
 
 _parse_shared = lru_cache(maxsize=1024)(yaml_reader.parse)
 
@@ -31,6 +35,7 @@ class Files:
         self._contents: dict[str, bytes] = {}
         self._texts: dict[str, str] = {}
         self._digests: dict[str, bytes] = {}
+        self._parsed: dict[str, list[Any]] = {}
 
     def _full(self, path: str) -> str:
         return path if os.path.isabs(path) else self._prefix + path
@@ -74,7 +79,20 @@ class Files:
             raise Problem(codes.UNREADABLE(used_at, path=path, reason=error.strerror)) from None
 
     def documents(self, path: str, used_at: Origin | None = None) -> list[Any]:
-        return yaml_reader.parse(self.text(path, used_at), path)
+        self.seen.add(path)
+        return self._parsed.pop(path, None) or yaml_reader.parse(self.text(path, used_at), path)
+
+    def read_ahead(self, paths: Iterable[str]) -> ReadAhead:
+        """For another process to `take`. It meets the problems again, and reports them."""
+        parsed = {}
+        for path in paths:
+            with suppress(Problem):
+                parsed[path] = self.documents(path)
+        return {path: self._contents[path] for path in parsed}, parsed
+
+    def take(self, ahead: ReadAhead) -> None:
+        self._contents |= ahead[0]
+        self._parsed |= ahead[1]
 
     def document(self, path: str, used_at: Origin | None = None) -> tuple[Any, Origin]:
         """The only document of a file that many may share, so callers must not change it."""
