@@ -17,23 +17,24 @@ _CHANGING = {
 
 
 def check(graph: Graph) -> Iterator[Diagnostic]:
-    views = [
+    actions = graph.actions
+    wrong = [
         (index, read, producers[0])
         for index, read, producers in graph.links
         if read.streaming is not None
         and producers
+        and actions[producers[0]].streaming is (not read.streaming)
         and "." not in canonical(read.name)
         and graph.is_view(producers[0])
     ]
-    wrong = [link for link in views if graph.actions[link[2]].streaming is (not link[1].streaming)]
     # Putting one read right changes what its action gives, so that action's readers wait.
     unsure = {index for index, _, _ in wrong}
     for index, read, producer in wrong:
         if producer not in unsure:
-            yield _mismatch(graph.actions[index], read, graph.actions[producer])
+            yield _mismatch(actions[index], read, actions[producer])
     for index, read, producers in graph.links:
-        if read.streaming and producers and not graph.actions[index].skips_changes:
-            yield from _changing(graph.actions[index], read, graph.actions[producers[0]])
+        if read.streaming and producers and not actions[index].skips_changes:
+            yield from _changing(actions[index], read, actions[producers[0]])
 
 
 def _in_sql(read: Read) -> bool:

@@ -13,7 +13,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from lhp.compile import outputs, sandbox, units
+from lhp.compile import sandbox, units
 from lhp.compile.result import Compilation, Options, Progress
 from lhp.diagnostics import Problem
 from lhp.emit.writer import write
@@ -41,7 +41,7 @@ def analyse(root: Path, options: Options, progress: Progress | None = None) -> C
 
 
 def run_passes(context: Context, options: Options, progress: Progress | None) -> Compilation:
-    compiled = units.compile_all(context, options, progress)
+    compiled = units.compile_all(context, options, context.project.flowgroup_files, progress)
     if context.sandbox:
         compiled = [sandbox.within(context.sandbox, unit) for unit in compiled]
     result = Compilation(context, options, compiled)
@@ -52,6 +52,8 @@ def run_passes(context: Context, options: Options, progress: Progress | None) ->
 
 def compile_project(root: Path, options: Options, progress: Progress | None = None) -> Compilation:
     """Also plans every file that `generate` writes. Nothing is written."""
+    from lhp.compile.outputs import plan_outputs
+
     result = analyse(root, options, progress)
-    outputs.plan_outputs(result)
+    plan_outputs(result)
     return result

@@ -36,11 +36,12 @@ def plan_dag(
     """Adds the reports and jobs to the plan, and gives the stages. Errors leave none."""
     if trust_depends_on:
         result.edit_actions(_trusting)
+    drops_tests = "job" in formats and not include_tests and not _tests_are_deployed(result)
     report = partial(_reports, result, formats, blueprint)
     with workers.aside(report, len(result.units), result.options.max_workers) as reported:
+        if drops_tests:
+            result.edit_actions(lambda action: None if action.is_test else action)
         if "job" in formats:
-            if not include_tests and not _tests_are_deployed(result):
-                result.edit_actions(lambda action: None if action.is_test else action)
             _plan_jobs(result, job_name, "resources" if bundle_output else folder)
             if bundle_output:
                 result.plan.sweeps.append(Sweep(GENERATED_RESOURCES, r".+\.job\.yml", depth=1))

@@ -11,7 +11,6 @@ from lhp.compile import units
 from lhp.compile.result import Compilation, Unit
 from lhp.emit import bundle, jobs
 from lhp.emit.writer import Sweep
-from lhp.expand.library import Library
 from lhp.expand.tokens import OpenTokens, Tokens
 from lhp.graph import order
 from lhp.graph.link import Graph
@@ -79,10 +78,10 @@ def _graph_in(result: Compilation, tokens: Tokens) -> Graph | None:
 
     own = {unit.file: unit for unit in result.units}
     context = Context(result.project, tokens, result.options.include_tests)
-    options = replace(result.options, env=tokens.env, code=False)
+    options = replace(result.options, env=tokens.env, code=False, cache=False)
     specific = [unit.file for unit in result.units if unit.is_specific]
-    compiled = units.compile_files(context, Library(result.project), options, specific)
-    changed = {unit.file: unit for unit, _ in compiled if named(unit) != named(own[unit.file])}
+    compiled = units.compile_all(context, options, specific)
+    changed = {unit.file: unit for unit in compiled if named(unit) != named(own[unit.file])}
     if not changed and result.graph.holds_when_spelt(spell):
         return None
     groups = (flowgroup for unit in (own | changed).values() for flowgroup in unit.flowgroups)

@@ -72,8 +72,10 @@ class _File(Struct):
         )
 
 
-def compile_all(context: Context, options: Options, progress: Progress | None) -> list[Unit]:
-    library, paths = Library(context.project), context.project.flowgroup_files
+def compile_all(
+    context: Context, options: Options, paths: list[str], progress: Progress | None = None
+) -> list[Unit]:
+    library = Library(context.project)
     if options.details:
         return [unit for unit, _ in compile_files(context, library, options, paths)]
     store = cache.Cache(context, library, options)

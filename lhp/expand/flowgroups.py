@@ -141,9 +141,9 @@ def add_actions(draft: Draft, library: Library, found: list[Diagnostic]) -> None
     site, data = draft.site, draft.site.data
     listed = [(name, site.at("presets", i)) for i, name in enumerate(data.get("presets", ()))]
     of_template = []
-    own = enumerate(data.get("actions", ()))
+    here = site.at("actions")
     actions: list[tuple[Any, Origin, Scope | None]] = [
-        (a, site.at("actions", i), None) for i, a in own
+        (action, here.at(index), None) for index, action in enumerate(data.get("actions", ()))
     ]
     if "use_template" in data:
         use = site.at("use_template")

@@ -64,7 +64,12 @@ def substitute(code: str, tokens: Tokens, local: Mapping[str, str] | None = None
     if "{" not in code:
         return code
     code = _substitute(code, tokens, "$", frozenset(), local or {})
-    return code if local else _substitute(code, tokens, "", bound_names(parse(code)), {})
+    return code if local else _substitute(code, tokens, "", _bound_in(code), {})
+
+
+@lru_cache(maxsize=256)
+def _bound_in(code: str) -> frozenset[str]:
+    return bound_names(parse(code))
 
 
 def bound_names(tree: ast.AST) -> frozenset[str]:

@@ -43,24 +43,25 @@ def reader(streaming: bool | None) -> str:
 def table_name(build: Build, section: str) -> str:
     """The name that `catalog`, `schema`, `database` and `table` give, quoted where needed."""
     settings = build.spec[section]
-    slots: dict[int, tuple[str, str]] = {}
+    parts, keys = ["", "", ""], ["", "", ""]
     for key, last_slot in _LAST_SLOTS.items():
         if key not in settings:
             continue
-        parts = _legal_parts(settings[key])
-        if not 0 < len(parts) <= last_slot + 1:
+        given = _legal_parts(settings[key])
+        if not 0 < len(given) <= last_slot + 1:
             advice = "A name has up to three parts, each without a dot, space or slash."
             build.fail(actions.BAD_TABLE_NAME, section, key, name=settings[key], advice=advice)
-        for slot, part in enumerate(parts, last_slot + 1 - len(parts)):
-            other_key, other = slots.setdefault(slot, (key, part))
-            if other.lower() != part.lower():
-                first, second = f"'{part}' in '{key}'", f"'{other}' in '{other_key}'"
+        for slot, part in enumerate(given, last_slot + 1 - len(given)):
+            if not parts[slot]:
+                parts[slot], keys[slot] = part, key
+            elif parts[slot].lower() != part.lower():
+                first, second = f"'{part}' in '{key}'", f"'{parts[slot]}' in '{keys[slot]}'"
                 build.fail(
                     shape.CONFLICT, section, key, first=first, second=second, advice="Give it once."
                 )
-    if 0 in slots and 1 not in slots:
+    if parts[0] and not parts[1]:
         build.fail(shape.MISSING_KEY, section, key="schema", advice="A catalog needs a schema.")
-    return names.join([slots[slot][1] for slot in sorted(slots)])
+    return names.join(filter(None, parts))
 
 
 @lru_cache(maxsize=1024)
