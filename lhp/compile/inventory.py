@@ -13,7 +13,7 @@ from lhp.expand.flowgroups import Draft, Entry
 from lhp.expand.library import Library
 from lhp.expand.provenance import Provenance
 from lhp.expand.tokens import Tokens
-from lhp.kinds import build_action
+from lhp.kinds import fill_build, open_build
 from lhp.kinds.build import Context, Script
 from lhp.model import Diagnostic, KeyPath, Note, Origin
 from lhp.project.site import Site, dig, leaves
@@ -67,7 +67,8 @@ def _expanded(context: Context, library: Library, entry: Entry, draft: Draft) ->
     script, actions = Script(context, draft, found), []
     for site, parameters in draft.actions:
         with collecting(found):
-            if build := build_action(site, parameters, script):
+            if build := open_build(site, parameters, script):
+                fill_build(build)
                 actions.append((site, _in_order(build.spec, site)))
     if has_errors(found):
         raise Problem(*found)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
+from itertools import chain
 
 from msgspec import Struct, field
 
 from lhp.compile import cache, workers
 from lhp.compile.result import Finding, Options, Progress, Unit
-from lhp.diagnostics import Problem, has_errors
+from lhp.diagnostics import Problem, collecting, has_errors
 from lhp.expand import flowgroups
 from lhp.expand.flowgroups import Draft, Entry
 from lhp.expand.library import Library
-from lhp.expand.tokens import OpenTokens
-from lhp.kinds import build_action
+from lhp.kinds import fill_build, open_build
 from lhp.kinds.build import Build, Context, Script
 from lhp.model import Action, Diagnostic, Flowgroup, Output
 from lhp.project.files import Files
@@ -24,6 +24,9 @@ from lhp.project.site import Site, dig
 _PARSERS = ("lhp.lineage.sql.forms", "lhp.lineage.python.interpreter", "lhp.expand.templates")
 # About as many as can be read while those are imported.
 _READ_AHEAD = 700
+
+_Steps = Iterator[None]
+"""Work that pauses after each step."""
 
 
 class _Work(Struct):
@@ -56,7 +59,6 @@ class _File(Struct):
     path: str
     seen: set[str] = set()
     is_specific: bool = False
-    entries: list[Entry] = []
     own: _Work = field(default_factory=lambda: _Work(""))
     """Holds the problems that belong to no flowgroup."""
     works: list[_Work] = []
@@ -110,30 +112,11 @@ def _warm_up(files: Files, paths: list[str], options: Options) -> None:
 def compile_files(
     context: Context, library: Library, options: Options, paths: Sequence[str]
 ) -> list[tuple[Unit, set[str]]]:
-    """Each file's unit, with the paths that it depends on.
-
-    All the files take one step before any takes the next. That keeps the step's code in the
-    processor's caches, and saves a quarter of the time.
-    """
-
-    def read(file: _File) -> None:
-        file.entries = flowgroups.entries_in(file.path, library, file.own.found)
-
-    def expand(file: _File) -> None:
-        file.works = [_expanded(context, library, entry) for entry in file.entries]
-
-    def each(step: Callable[[_Work, Options], None]) -> Callable[[_File], None]:
-        return lambda file: _take(step, file.works, options)
-
-    files, tokens = [_File(path) for path in paths], context.tokens
-    for step in (read, expand, each(_build), each(_render)):
-        for file in files:
-            context.project.files.seen = file.seen
-            if isinstance(tokens, OpenTokens):
-                tokens.was_specific = file.is_specific
-            step(file)
-            file.is_specific = isinstance(tokens, OpenTokens) and tokens.was_specific
-    context.project.files.seen = set()
+    """Each file's unit, with the paths that it depends on."""
+    files = [_File(path) for path in paths]
+    _take_turns(context, [(file, _read(file, context, library)) for file in files])
+    for stage in (_build, _render):
+        _take_turns(context, [(f, stage(work, options)) for f in files for work in f.works])
     return [(file.unit(), file.seen) for file in files]
 
 
@@ -142,17 +125,32 @@ def compile_draft(
 ) -> Flowgroup:
     """For a flowgroup that is in no file."""
     work = _Work(draft.pipeline, found, Script(context, draft, found))
-    for step in (_build, _render):
-        _take(step, [work], options)
+    _take_turns(context, [(_File(""), chain(_build(work, options), _render(work, options)))])
     return work.flowgroup()
 
 
-def _take(step: Callable[[_Work, Options], None], works: list[_Work], options: Options) -> None:
-    for work in works:
-        try:
-            step(work, options)
-        except Problem as problem:
-            work.found += problem.diagnostics
+def _take_turns(context: Context, tasks: list[tuple[_File, _Steps]]) -> None:
+    """All tasks take one step before any takes the next.
+
+    Files that lie together are alike, so each step's code stays in the processor's caches. That
+    saves a third of the time.
+    """
+    files, tokens = context.project.files, context.tokens
+    while tasks:
+        unfinished = []
+        for file, steps in tasks:
+            files.seen, tokens.was_specific = file.seen, file.is_specific
+            if next(steps, True) is None:
+                unfinished.append((file, steps))
+            file.is_specific = tokens.was_specific
+        tasks = unfinished
+    files.seen = set()
+
+
+def _read(file: _File, context: Context, library: Library) -> _Steps:
+    entries = flowgroups.entries_in(file.path, library, file.own.found)
+    yield
+    file.works = [_expanded(context, library, entry) for entry in entries]
 
 
 def _expanded(context: Context, library: Library, entry: Entry) -> _Work:
@@ -168,27 +166,34 @@ def _expanded(context: Context, library: Library, entry: Entry) -> _Work:
     return work
 
 
-def _build(work: _Work, options: Options) -> None:
-    """Builds each action by its kind."""
+def _build(work: _Work, options: Options) -> _Steps:
     if not (script := work.script):
         return
     for index, (site, parameters) in enumerate(script.draft.actions):
         try:
-            if build := build_action(site, parameters, script):
+            if build := open_build(site, parameters, script):
+                yield
+                work.actions.append(fill_build(build))
                 work.builds.append(build)
-                work.actions.append(build.action())
+                yield
         except Problem as problem:
             work.found += problem.diagnostics
             work.actions.append(_stand_in(script.draft, index, site))
 
 
-def _render(work: _Work, options: Options) -> None:
+def _render(work: _Work, options: Options) -> _Steps:
     script = work.script
-    if script and work.builds and options.code and options.env and not has_errors(work.found):
-        from lhp.emit.python import render_flowgroup
+    if not (script and work.builds and options.code and options.env) or has_errors(work.found):
+        return
+    from lhp.emit import python
 
-        use_black = options.format and script.context.project.config["apply_formatting"]
-        work.code = render_flowgroup(script, work.builds, use_black)
+    use_black = options.format and script.context.project.config["apply_formatting"]
+    with collecting(work.found):
+        codes = []
+        for build in work.builds:
+            codes.append(python.render_action(build, use_black))
+            yield
+        work.code = python.render_flowgroup(script, work.builds, codes, use_black)
 
 
 def _stand_in(draft: Draft, index: int, site: Site) -> Action:

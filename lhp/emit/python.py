@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -74,12 +74,16 @@ def template(name: str, use_black: bool = True) -> Template:
     return found
 
 
-def render_flowgroup(script: Script, builds: Sequence[Build], use_black: bool) -> str:
+def render_action(build: Build, use_black: bool) -> str:
+    return template(f"python/{build.template}.py.j2", use_black).render(build.values).strip("\n")
+
+
+def render_flowgroup(
+    script: Script, builds: Sequence[Build], codes: Sequence[str], use_black: bool
+) -> str:
+    """`codes` has what `render_action` gave for each build."""
     draft = script.draft
-    actions = [
-        template(f"python/{build.template}.py.j2", use_black).render(build.values).strip("\n")
-        for build in _in_order(builds)
-    ]
+    actions = [codes[index] for index in _in_order(builds)]
     code = "".join(actions)
     imports = script.imports | {"from pyspark import pipelines as dp"}
     if ".fromisoformat(" in code and "datetime.date" in code:
@@ -107,7 +111,7 @@ def _import_block(imports: frozenset[str]) -> list[str]:
     return "\n\n".join("\n".join(group) for group in groups if group).split("\n")
 
 
-def _in_order(builds: Sequence[Build]) -> Sequence[Build]:
+def _in_order(builds: Sequence[Build]) -> Iterable[int]:
     """As written, except that a view or table is defined before whatever needs it."""
     makers = {
         canonical(b.output.name): i for i, b in enumerate(builds) if b.output and b.output.creates
@@ -117,9 +121,9 @@ def _in_order(builds: Sequence[Build]) -> Sequence[Build]:
         needed = [read.name for read in build.reads] + ([build.output.name] if build.output else [])
         parents[index] = {makers.get(canonical(name), index) for name in needed} - {index}
     if all(parent < index for index, own in parents.items() for parent in own):
-        return builds
+        return parents
     if order.tangles(parents):  # a read of one's own table; order by the views alone
         views = {i for i, build in enumerate(builds) if build.output and not build.output.table}
         parents = {i: own if i not in views else own & views for i, own in parents.items()}
     ordered = [index for stage in order.stages(parents) for index in stage]
-    return [builds[index] for index in dict.fromkeys([*ordered, *parents])]
+    return dict.fromkeys([*ordered, *parents])

@@ -33,6 +33,8 @@ class Tokens:
         self.origins: dict[str, Origin] = {}
         self._resolved: dict[tuple[str, TextKind], Any] = {}
         self._open: list[str] = []
+        self.was_specific = False
+        """Set by `OpenTokens`, and cleared by whoever asks."""
 
     @classmethod
     def load(cls, project: Project, env: str) -> Tokens:
@@ -176,7 +178,6 @@ class OpenTokens(Tokens):
         }
         super().__init__("", "substitutions/", values, {"default_scope": "default"})
         self.environments = environments
-        self.was_specific = False
         self._specific: set[tuple[str, TextKind]] = set()
         self._lookups = 0
         self._everywhere: dict[str, list[Any]] = {}

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from lhp.codes import shape
 from lhp.diagnostics import Problem, nearest, suggest
 from lhp.kinds.build import Build, Script
+from lhp.model import Action
 from lhp.project.conform import conform
 from lhp.project.schemas import action_kinds
 from lhp.project.site import Site, TextProblem, dig
@@ -31,8 +32,8 @@ TYPE_KEYS = {
 }
 
 
-def build_action(site: Site, parameters: Scope | None, script: Script) -> Build | None:
-    """Raises `Problem`. A test gives None unless tests are wanted."""
+def open_build(site: Site, parameters: Scope | None, script: Script) -> Build | None:
+    """Checks an action against its kind's schema. A test gives None unless tests are wanted."""
     if isinstance(site.data, dict) and "use_template" in site.data:
         advice = "It belongs on the flowgroup, beside `actions`."
         raise Problem(
@@ -47,10 +48,14 @@ def build_action(site: Site, parameters: Scope | None, script: Script) -> Build 
     if family != "load" and isinstance(source := site.data.get("source"), dict):
         view = source.get("view") or source.get("source") or source
         site = Site(site.data | {"source": view}, site.origin, site.tokens, site.layers)
-    name, schema, function = _kind(family, kind)
-    build = Build(name, conform(site, schema, script.found), site, script, parameters)
-    function(build)
-    return build
+    spec = conform(site, f"actions/{family}/{kind}", script.found)
+    return Build(f"{family}/{kind}", spec, site, script, parameters)
+
+
+def fill_build(build: Build) -> Action:
+    """Calls the function of its kind."""
+    _function(build.kind)(build)
+    return build.action()
 
 
 @cache
@@ -59,10 +64,10 @@ def _kinds(family: str) -> tuple[str, ...]:
 
 
 @cache
-def _kind(family: str, kind: str) -> tuple[str, str, Callable[[Build], None]]:
-    """Its name, its schema and its function."""
-    function = getattr(import_module(f"{__name__}.{family}"), kind)
-    return f"{family}/{kind}", f"actions/{family}/{kind}", function
+def _function(kind: str) -> Callable[[Build], None]:
+    family, _, name = kind.partition("/")
+    function: Callable[[Build], None] = getattr(import_module(f"{__name__}.{family}"), name)
+    return function
 
 
 def _choice(site: Site, path: tuple[str, ...], choices: tuple[str, ...]) -> str:
