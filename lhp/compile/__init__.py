@@ -41,7 +41,7 @@ def analyse(root: Path, options: Options, progress: Progress | None = None) -> C
 
 
 def run_passes(context: Context, options: Options, progress: Progress | None) -> Compilation:
-    compiled = units.compile_all(context, options, context.project.flowgroup_files, progress)
+    compiled = units.compile_all(context, options, progress)
     if context.sandbox:
         compiled = [sandbox.within(context.sandbox, unit) for unit in compiled]
     result = Compilation(context, options, compiled)

@@ -62,7 +62,7 @@ def _reports(
     if "json" in formats:
         files["pipeline_dependencies.json"] = drawings.json_text(report)
     if "dot" in formats:
-        files |= reports.as_dots(graph)
+        files |= reports.as_dots(graph, report)
     return files, report["execution_stages"]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,8 @@ from lhp.project.settings import Settings
 
 Progress = Callable[[int, int], None]
 """Gets the number of files done, and of all."""
+Edit = Callable[[Action], Action | None]
+"""Gives what replaces an action, or None to leave it out."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Unit(Record, frozen=True):
     findings: tuple[Finding, ...]
     incomplete: tuple[str, ...]
     """The pipelines of the flowgroups that failed. An empty name stands for any."""
-    is_specific: bool = False
-    """Without an environment: whether it took a value on which the environments differ."""
+    variants: dict[str, Unit] = {}
+    """Without an environment: what it is in each one in which it reads or writes other names."""
 
 
 class Compilation:
@@ -69,7 +71,8 @@ class Compilation:
     def __init__(self, context: Context, options: Options, units: Sequence[Unit]) -> None:
         self.context, self.options, self.units = context, options, units
         self.project = context.project
-        self.flowgroups = [flowgroup for unit in units for flowgroup in unit.flowgroups]
+        self._edits: list[Edit] = []
+        self.flowgroups = self.flowgroups_of(units)
         self.plan = Plan()
         self.monitoring: list[Flowgroup] = []
         """The monitoring pipeline's flowgroups, which are in the plan but not in the graph."""
@@ -90,13 +93,19 @@ class Compilation:
     def _checked(self) -> list[Diagnostic]:
         return checks.check(self.flowgroups, self.graph, self.incomplete)
 
-    def edit_actions(self, edit: Callable[[Action], Action | None]) -> None:
-        """Replaces each action, or leaves it out where `edit` gives None."""
+    def edit_actions(self, edit: Edit) -> None:
         if any(edit(action) is not action for action in self.actions):
-            self.units = [_edited(unit, edit) for unit in self.units]
-            self.flowgroups = [flowgroup for unit in self.units for flowgroup in unit.flowgroups]
             for stale in ("pipelines", "graph", "_checked"):
                 vars(self).pop(stale, None)
+        self._edits.append(edit)
+        self.flowgroups = self.flowgroups_of(self.units)
+
+    def flowgroups_of(self, units: Iterable[Unit]) -> list[Flowgroup]:
+        """With the edits that have been made to the actions."""
+        groups = [flowgroup for unit in units for flowgroup in unit.flowgroups]
+        for edit in self._edits:
+            groups = [replace(f, actions=(*filter(None, map(edit, f.actions)),)) for f in groups]
+        return groups
 
     @cached_property
     def pipelines(self) -> dict[str, list[Flowgroup]]:
@@ -173,10 +182,3 @@ def _files_of(diagnostic: Diagnostic) -> set[str]:
             origin = origin.via
         outermost.add(origin.file)
     return outermost
-
-
-def _edited(unit: Unit, edit: Callable[[Action], Action | None]) -> Unit:
-    flowgroups = (
-        replace(f, actions=tuple(filter(None, map(edit, f.actions)))) for f in unit.flowgroups
-    )
-    return replace(unit, flowgroups=tuple(flowgroups))

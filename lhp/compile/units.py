@@ -9,7 +9,7 @@ from itertools import chain
 
 from msgspec import Struct, field
 
-from lhp.compile import cache, workers
+from lhp.compile import cache, variants, workers
 from lhp.compile.result import Finding, Options, Progress, Unit
 from lhp.diagnostics import Problem, collecting, has_errors
 from lhp.expand import flowgroups
@@ -21,7 +21,7 @@ from lhp.model import Action, Diagnostic, Flowgroup, Output
 from lhp.project.files import Files
 from lhp.project.site import Site, dig
 
-_PARSERS = ("lhp.lineage.sql.forms", "lhp.lineage.python.interpreter", "lhp.expand.templates")
+_PARSERS = ("lhp.lineage.sql.forms", "lhp.expand.templates")
 # About as many as can be read while those are imported.
 _READ_AHEAD = 700
 
@@ -59,6 +59,7 @@ class _File(Struct):
     path: str
     seen: set[str] = set()
     is_specific: bool = False
+    """Whether it took the value of a token on which the environments differ."""
     own: _Work = field(default_factory=lambda: _Work(""))
     """Holds the problems that belong to no flowgroup."""
     works: list[_Work] = []
@@ -70,14 +71,11 @@ class _File(Struct):
             tuple([work.flowgroup() for work in works if work.script]),
             tuple([Finding(work.pipeline, d) for work in works for d in work.found]),
             tuple(sorted({work.pipeline for work in works if work.found and work.hides_datasets})),
-            self.is_specific,
         )
 
 
-def compile_all(
-    context: Context, options: Options, paths: list[str], progress: Progress | None = None
-) -> list[Unit]:
-    library = Library(context.project)
+def compile_all(context: Context, options: Options, progress: Progress | None) -> list[Unit]:
+    library, paths = Library(context.project), context.project.flowgroup_files
     if options.details:
         return [unit for unit, _ in compile_files(context, library, options, paths)]
     store = cache.Cache(context, library, options)
@@ -117,7 +115,15 @@ def compile_files(
     _take_turns(context, [(file, _read(file, context, library)) for file in files])
     for stage in (_build, _render):
         _take_turns(context, [(f, stage(work, options)) for f in files for work in f.works])
-    return [(file.unit(), file.seen) for file in files]
+    units = {file.path: (file.unit(), file.seen) for file in files}
+    specific = [file.path for file in files if file.is_specific]
+    for own in context.environments if specific else ():
+        for variant, seen in compile_files(own, library, options, specific):
+            unit, inputs = units[variant.file]
+            inputs |= seen
+            if variants.differs(variant, unit, own.tokens):
+                unit.variants[own.tokens.env] = variant
+    return list(units.values())
 
 
 def compile_draft(

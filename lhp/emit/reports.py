@@ -31,7 +31,7 @@ def summary(graph: Graph, locator: Locator) -> Report:
     """The JSON report, from which the text is made too."""
     staged = stages(graph)
     actions = Counter(action.pipeline for action in graph.actions)
-    flowgroups = _flowgroup_counts(graph)
+    flowgroups = Counter(name for name, _ in {(a.pipeline, a.flowgroup) for a in graph.actions})
     external = defaultdict(set)
     for index, read, producers in graph.links:
         if not producers:
@@ -68,10 +68,6 @@ def summary(graph: Graph, locator: Locator) -> Report:
     }
 
 
-def _flowgroup_counts(graph: Graph) -> Counter[str]:
-    return Counter(pipeline for pipeline, _ in {(a.pipeline, a.flowgroup) for a in graph.actions})
-
-
 def _warnings(graph: Graph, locator: Locator) -> list[dict[str, Any]]:
     """One for each place in the code, with all the actions that lead there."""
     sites: dict[tuple[str, str, str, str, int], dict[int, Action]] = defaultdict(dict)
@@ -93,9 +89,10 @@ def _warnings(graph: Graph, locator: Locator) -> list[dict[str, Any]]:
     return warnings
 
 
-def as_dots(graph: Graph) -> dict[str, str]:
+def as_dots(graph: Graph, report: Report) -> dict[str, str]:
     """By the name of the file."""
-    sizes = {name: f"({count} flowgroups)" for name, count in _flowgroup_counts(graph).items()}
+    pipelines = report["pipelines"].items()
+    sizes = {name: f"({own['flowgroup_count']} flowgroups)" for name, own in pipelines}
     counts = Counter(map(NAME_AT["flowgroup"], graph.actions))
     actions = {name: f"({count} actions)" for name, count in counts.items()}
     flowgroups = graph.roll_up(NAME_AT["flowgroup"])

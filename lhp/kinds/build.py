@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import keyword
 import re
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from msgspec import Struct
@@ -15,7 +16,7 @@ from lhp.codes import sandbox as sandbox_codes
 from lhp.diagnostics import Problem, Rule
 from lhp.expand.flowgroups import Draft
 from lhp.expand.sandbox import Sandbox
-from lhp.expand.tokens import Tokens
+from lhp.expand.tokens import OpenTokens, Tokens
 from lhp.kinds.statements import is_empty, second_statement
 from lhp.model import Action, Diagnostic, KeyPath, Module, Origin, Output, Read, SecretText
 from lhp.names import MODULES_PACKAGE
@@ -41,7 +42,7 @@ _RESERVED = frozenset(
 _RUNTIME_VALUE = re.compile(r"\$\{[^{}]*[.:][^{}]*\}")
 
 
-class Context(Struct):
+class Context(Struct, dict=True):
     """What all flowgroups of one compilation share."""
 
     project: Project
@@ -51,6 +52,12 @@ class Context(Struct):
     sandbox: Sandbox | None = None
     memo: dict[Any, Any] = {}
     """For results that depend only on their key, within this compilation."""
+
+    @cached_property
+    def environments(self) -> list[Context]:
+        """For a compilation without an environment, the context of each."""
+        each = self.tokens.environments if isinstance(self.tokens, OpenTokens) else ()
+        return [Context(self.project, tokens, self.include_tests) for tokens in each]
 
     def resolve(self, text: str, kind: TextKind, origin: Origin) -> Any:
         try:
