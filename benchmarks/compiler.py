@@ -31,18 +31,21 @@ API = (
 @dataclass(frozen=True)
 class Work:
     command: str
-    warm: bool = False
-    """Whether it follows a `generate` and the edit of one flowgroup."""
+    edit: tuple[str, str] | None = None
+    """It follows a `generate`, and this replacement in one flowgroup."""
     peer_has_it: bool = True
 
 
+RENAME = (r"(name: write_\w+)", r"\1x")
+ADD_COLUMN = (r"(?m)^( +SELECT)\b", r"\1 1 AS one,")
 WORK = {
     "generate": Work(f"generate -e dev {CONFIG}"),
-    "one-edit": Work(f"generate -e dev {CONFIG}", warm=True),
+    "one-edit": Work(f"generate -e dev {CONFIG}", RENAME),
+    "one-query-edit": Work(f"generate -e dev {CONFIG}", ADD_COLUMN),
     "validate": Work(f"validate -e dev {CONFIG}"),
     "dag": Work("dag"),
-    "diff": Work("diff -e dev", warm=True, peer_has_it=False),
-    "diff-against": Work("diff -e dev --against HEAD", warm=True, peer_has_it=False),
+    "diff": Work("diff -e dev", RENAME, peer_has_it=False),
+    "diff-against": Work("diff -e dev --against HEAD", RENAME, peer_has_it=False),
     "graph": Work("graph -e dev --format html", peer_has_it=False),
     "list": Work("list templates"),
     "substitutions": Work("substitutions -e dev"),
@@ -55,9 +58,9 @@ def clean(root: Path) -> None:
         shutil.rmtree(root / folder, ignore_errors=True)
 
 
-def edit_one_flowgroup(root: Path) -> None:
+def edit_one_flowgroup(root: Path, pattern: str, replacement: str) -> None:
     for file in sorted((root / "pipelines").rglob("*.yaml")):
-        text, count = re.subn(r"(name: write_\w+)", r"\1x", file.read_text(), count=1)
+        text, count = re.subn(pattern, replacement, file.read_text(), count=1)
         if count:
             file.write_text(text)
             return
@@ -99,12 +102,12 @@ def measure(tool: list[str], name: str, root: Path, repeats: int, exit_code: int
         return peak_megabytes(tool + WORK["generate"].command.split(), root)
     work = WORK[name]
     command = tool + work.command.split() if work.command else [sys.executable, "-c", API]
-    if work.warm:
+    if work.edit:
         clean(root)
         run(tool + WORK["generate"].command.split(), root).wait()
     times = []
     for _ in range(repeats):
-        edit_one_flowgroup(root) if work.warm else clean(root)
+        edit_one_flowgroup(root, *work.edit) if work.edit else clean(root)
         times.append(
             seconds(command, root, 0 if name in ("list", "substitutions", "api") else exit_code)
         )

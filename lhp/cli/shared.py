@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Holds itself and the last result, which is slow to free and so is left to the end of the process.
+_latest: list[object] = []
+
 
 def project_root() -> Path:
     from lhp.project.layout import find_root
@@ -152,6 +155,7 @@ def judge(result: Compilation, *, strict: bool = False, everything: bool = False
     from lhp.cli import report
 
     ctx = click.get_current_context()
+    _latest[:] = result, _latest
     diagnostics = result.diagnostics
     report.show(diagnostics, result.project.files.root, ctx.meta.get("format", "text"), everything)
     if any(strict or diagnostic.severity == "error" for diagnostic in diagnostics):

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection
 from contextlib import suppress
 from hashlib import sha256
+from typing import NamedTuple
 
 import msgspec
 
@@ -18,21 +18,31 @@ import lhp
 from lhp.compile.result import Options, Unit
 from lhp.emit.writer import state_folder
 from lhp.expand.library import Library
-from lhp.kinds.build import Context
+from lhp.kinds.build import Context, Queries
 from lhp.model import Record
 from lhp.project.schemas import shipped
 
 _LIBRARIES = ("sqlglot", "jinja2", "black", "yaml")
 
 
+class Compiled(NamedTuple):
+    unit: Unit
+    seen: set[str]
+    """The paths that it depends on."""
+    queries: Queries
+
+
 class Entry(Record, frozen=True):
     inputs: dict[str, bytes]
     unit: Unit
+    queries: msgspec.Raw
+    """Decoded only if the unit is stale."""
 
 
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 _encode_key = msgspec.msgpack.Encoder(order="deterministic").encode
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
+_decode_queries = msgspec.msgpack.Decoder(Queries).decode
 _decode_file = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 
 
@@ -41,7 +51,7 @@ class Cache:
         project = context.project
         self._files, self._enabled = project.files, options.cache
         self._entries: dict[str, msgspec.Raw] = {}
-        self._changed = False
+        self._queries, self._changed = context.queries, False
         if self._enabled:
             flags = (
                 options.env,
@@ -66,7 +76,7 @@ class Cache:
         return checksum.digest()
 
     def fresh(self, paths: list[str]) -> dict[str, Unit]:
-        """The kept units whose inputs have not changed."""
+        """The kept units whose inputs have not changed. The others' queries go to the context."""
         kept: dict[str, msgspec.Raw] = {}
         with suppress(OSError):
             if self._enabled:
@@ -80,12 +90,15 @@ class Cache:
                 entry = _decode_entry(kept[path])
                 if all(digest(name) == value for name, value in entry.inputs.items()):
                     units[path], self._entries[path] = entry.unit, kept[path]
+                else:
+                    self._queries |= _decode_queries(entry.queries)
         return units
 
-    def entry_for(self, unit: Unit, seen: Collection[str]) -> bytes:
-        """`seen` has the paths that the unit depends on. This runs in the workers."""
-        inputs = seen if self._enabled else ()
-        return _encode(Entry({name: self._files.digest(name) for name in inputs}, unit))
+    def entry_for(self, compiled: Compiled) -> bytes:
+        """This runs in the workers."""
+        unit, seen, queries = compiled if self._enabled else (compiled.unit, (), {})
+        inputs = {name: self._files.digest(name) for name in seen}
+        return _encode((inputs, unit, queries))
 
     def keep(self, entry: bytes) -> Unit:
         unit = _decode_entry(entry).unit

@@ -23,7 +23,7 @@ from lhp.project.site import Site, dig
 
 _PARSERS = ("lhp.lineage.sql.forms", "lhp.expand.templates")
 # About as many as can be read while those are imported.
-_READ_AHEAD = 700
+_READ_AHEAD = 800
 
 _Steps = Iterator[None]
 """Work that pauses after each step."""
@@ -64,26 +64,28 @@ class _File(Struct):
     """Holds the problems that belong to no flowgroup."""
     works: list[_Work] = []
 
-    def unit(self) -> Unit:
+    def compiled(self) -> cache.Compiled:
         works = (self.own, *self.works)
-        return Unit(
+        unit = Unit(
             self.path,
             tuple([work.flowgroup() for work in works if work.script]),
             tuple([Finding(work.pipeline, d) for work in works for d in work.found]),
             tuple(sorted({work.pipeline for work in works if work.found and work.hides_datasets})),
         )
+        queries = {k: v for work in works if work.script for k, v in work.script.queries.items()}
+        return cache.Compiled(unit, self.seen, queries)
 
 
 def compile_all(context: Context, options: Options, progress: Progress | None) -> list[Unit]:
     library, paths = Library(context.project), context.project.flowgroup_files
     if options.details:
-        return [unit for unit, _ in compile_files(context, library, options, paths)]
+        return [own.unit for own in compile_files(context, library, options, paths)]
     store = cache.Cache(context, library, options)
     units = store.fresh(paths)
     stale = [path for path in paths if path not in units]
 
     def entries(batch: Sequence[str]) -> list[bytes]:
-        return [store.entry_for(*own) for own in compile_files(context, library, options, batch)]
+        return [*map(store.entry_for, compile_files(context, library, options, batch))]
 
     if workers.worker_count(len(stale), options.max_workers) > 1:
         _warm_up(context.project.files, stale, options)
@@ -109,21 +111,20 @@ def _warm_up(files: Files, paths: list[str], options: Options) -> None:
 
 def compile_files(
     context: Context, library: Library, options: Options, paths: Sequence[str]
-) -> list[tuple[Unit, set[str]]]:
-    """Each file's unit, with the paths that it depends on."""
+) -> list[cache.Compiled]:
     files = [_File(path) for path in paths]
     _take_turns(context, [(file, _read(file, context, library)) for file in files])
     for stage in (_build, _render):
         _take_turns(context, [(f, stage(work, options)) for f in files for work in f.works])
-    units = {file.path: (file.unit(), file.seen) for file in files}
+    compiled = {file.path: file.compiled() for file in files}
     specific = [file.path for file in files if file.is_specific]
     for own in context.environments if specific else ():
-        for variant, seen in compile_files(own, library, options, specific):
-            unit, inputs = units[variant.file]
+        for variant, seen, _ in compile_files(own, library, options, specific):
+            unit, inputs, _ = compiled[variant.file]
             inputs |= seen
             if variants.differs(variant, unit, own.tokens):
                 unit.variants[own.tokens.env] = variant
-    return list(units.values())
+    return list(compiled.values())
 
 
 def compile_draft(

@@ -6,6 +6,7 @@ import builtins
 import keyword
 import re
 from functools import cached_property
+from hashlib import sha1
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from msgspec import Struct
@@ -41,6 +42,9 @@ _RESERVED = frozenset(
 # Spark or the bundle fills these in, so a table's name that holds one is unknown to us.
 _RUNTIME_VALUE = re.compile(r"\$\{[^{}]*[.:][^{}]*\}")
 
+Queries = dict[bytes, lineage.Lineage]
+"""What SQL texts read, by their digests."""
+
 
 class Context(Struct, dict=True):
     """What all flowgroups of one compilation share."""
@@ -52,6 +56,8 @@ class Context(Struct, dict=True):
     sandbox: Sandbox | None = None
     memo: dict[Any, Any] = {}
     """For results that depend only on their key, within this compilation."""
+    queries: Queries = {}
+    """Those that the cache knows. Most edits leave a file's SQL alone, and then need no parser."""
 
     @cached_property
     def environments(self) -> list[Context]:
@@ -77,6 +83,7 @@ class Script(Struct):
     setup: list[str] = []
     """Statements that run before any dataset is declared."""
     modules: dict[str, Module] = {}
+    queries: Queries = {}
     _names: dict[object, str] = {}
     _taken: set[str] = set()
 
@@ -239,10 +246,16 @@ class Build:
     def query(self, text: str, key: KeyPath, file: str = "") -> str:
         """Notes what a query reads, and gives it as generated code holds it."""
         text = self.own_tables_in(text)
-        found = lineage.of_sql(str(text))
-        self.note(found, key, {"": file})
+        found = self.note_sql(text, key, file)
         self.streaming = None if found.doubts else found.streams
         return text
+
+    def note_sql(self, text: str, key: KeyPath, file: str = "") -> lineage.Lineage:
+        digest = sha1(text.encode(errors="surrogatepass")).digest()
+        found = self.context.queries.get(digest) or lineage.of_sql(str(text))
+        self.script.queries[digest] = found
+        self.note(found, key, {"": file})
+        return found
 
     def _rendered(self, text: str, origin: Origin) -> str:
         if self._parameters is None or "{" not in text:

@@ -43,11 +43,7 @@ def delta(build: Build) -> None:
     conditions = [build.own_tables_in(text, _WHERE) for text in source.get("where_clause", ())]
     for index, condition in enumerate(conditions):
         if "select" in condition.lower():
-            build.note(
-                lineage.of_sql(_WHERE + condition),
-                ("source", "where_clause", index),
-                {"": ""},
-            )
+            build.note_sql(_WHERE + condition, ("source", "where_clause", index))
     parts.view(
         build,
         source_table=table,
