@@ -4,6 +4,9 @@ python benchmarks/projects.py FOLDER --shape medallion --flowgroups 3000
 """
 
 import argparse
+import re
+import textwrap
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -71,7 +74,7 @@ actions:
   - name: load_{table}
     type: load
     readMode: stream
-    source: {{type: delta, catalog: "${{catalog}}", schema: raw, table: {source}}}
+    source: {{type: delta, catalog: "${{catalog}}", schema: raw, table: "{source}"}}
     target: v_{table}
   - name: check_{table}
     type: transform
@@ -95,7 +98,9 @@ actions:
 
 
 def report(pipeline: str, table: str, source: str, steps: int = 1) -> tuple[str, str]:
-    ctes = [f"s0 AS (SELECT * FROM ${{catalog}}.core.{source} WHERE id > 0)"]
+    """No two of these queries have the same form, so each must be parsed."""
+    least = zlib.crc32(table.encode())
+    ctes = [f"s0 AS (SELECT * FROM ${{catalog}}.core.{source} WHERE id > {least})"]
     ctes += [
         f"s{n} AS (SELECT id, sum(x) + {n} AS x FROM s{n - 1} JOIN ref.d.k USING (id) GROUP BY id)"
         for n in range(1, steps)
@@ -127,6 +132,22 @@ def medallion(count: int, per_pipeline: int = 40) -> Files:
         yield report(f"mart_{domain}", f"mart_{n}", f"core_{n}")
 
 
+def few_files(count: int) -> Files:
+    documents = [text for _, text in medallion(count)]
+    for n in range(10):
+        yield f"pipelines/part_{n}.yaml", "---\n".join(documents[n::10])
+
+
+def blueprints(count: int, per_site: int = 30) -> Files:
+    flowgroups = (text for _, text in medallion(per_site))
+    sited = (re.sub(r"(raw|core|mart)_(\d)", r"\1_%{site}_\2", text) for text in flowgroups)
+    listed = "".join("  - " + textwrap.indent(text, "    ").lstrip() for text in sited)
+    head = "name: site\nparameters: [{name: site, required: true}]\nflowgroups:\n"
+    yield "blueprints/site.yaml", head + re.sub(r"\[id, .*\]", "[id, at]", listed)
+    for n in range(count // per_site):
+        yield f"pipelines/s{n}.yaml", f"use_blueprint: site\nparameters: {{site: s{n}}}\n"
+
+
 def errors(count: int) -> Files:
     slips = [("type: write", "tpye: write"), ("source: v_", "source: w_"), ("  table:", "  tabel:")]
     for n, (path, text) in enumerate(medallion(count)):
@@ -140,6 +161,8 @@ SHAPES: dict[str, Callable[[int], Files]] = {
     "long-sql": lambda count: (report(f"p{n // 40}", f"t{n}", f"in{n}", 40) for n in range(count)),
     "heavy-templates": lambda count: (ingest(f"p{n // 40}", f"t{n}", 100) for n in range(count)),
     "chain": lambda count: (report(f"p{n // 40}", f"t{n + 1}", f"t{n}") for n in range(count)),
+    "few-files": few_files,
+    "blueprints": blueprints,
     "errors": errors,
 }
 

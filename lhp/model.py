@@ -15,7 +15,7 @@ class Record(Struct, frozen=True, array_like=True):
     """Immutable, and cheap to send between processes or keep in the cache."""
 
 
-class Origin(Record, frozen=True):
+class Origin(Record, frozen=True, gc=False):
     """Where something was written. Line and column are looked up only for a report."""
 
     file: str
@@ -44,7 +44,7 @@ class Diagnostic(Record, frozen=True):
     notes: tuple[Note, ...] = ()
 
 
-class Read(Record, frozen=True):
+class Read(Record, frozen=True, gc=False):
     """A name that an action consumes."""
 
     name: str
@@ -57,7 +57,7 @@ class Read(Record, frozen=True):
     line: int = 0
 
 
-class Output(Record, frozen=True):
+class Output(Record, frozen=True, gc=False):
     """What an action produces."""
 
     kind: OutputKind
@@ -71,7 +71,7 @@ class Output(Record, frozen=True):
     """Settings on which all writers of one table must agree."""
 
 
-class Action(Record, frozen=True):
+class Action(Record, frozen=True, gc=False):
     pipeline: str
     flowgroup: str
     name: str

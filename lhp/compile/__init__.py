@@ -13,7 +13,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from lhp.compile import sandbox, units
+from lhp.compile import gather, sandbox
 from lhp.compile.result import Compilation, Options, Progress
 from lhp.diagnostics import Problem
 from lhp.emit.writer import write
@@ -41,7 +41,7 @@ def analyse(root: Path, options: Options, progress: Progress | None = None) -> C
 
 
 def run_passes(context: Context, options: Options, progress: Progress | None) -> Compilation:
-    compiled = units.compile_all(context, options, progress)
+    compiled = gather.all_units(context, options, progress)
     if context.sandbox:
         compiled = [sandbox.within(context.sandbox, unit) for unit in compiled]
     result = Compilation(context, options, compiled)

@@ -38,7 +38,8 @@ def plan_dag(
         result.edit_actions(_trusting)
     drops_tests = "job" in formats and not include_tests and not _tests_are_deployed(result)
     report = partial(_reports, result, formats, blueprint)
-    with workers.aside(report, len(result.units), result.options.max_workers) as reported:
+    count = workers.count(len(result.flowgroups), result.options.max_workers)
+    with workers.aside(report, count) as reported:
         if drops_tests:
             result.edit_actions(lambda action: None if action.is_test else action)
         if "job" in formats:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from itertools import chain
 
 from msgspec import Struct, field
 
-from lhp.compile import cache, variants, workers
-from lhp.compile.result import Finding, Options, Progress, Unit
+from lhp.compile import cache, variants
+from lhp.compile.result import Finding, Options, Unit
 from lhp.diagnostics import Problem, collecting, has_errors
 from lhp.expand import flowgroups
 from lhp.expand.flowgroups import Draft, Entry
@@ -18,12 +16,7 @@ from lhp.expand.library import Library
 from lhp.kinds import fill_build, open_build
 from lhp.kinds.build import Build, Context, Script
 from lhp.model import Action, Diagnostic, Flowgroup, Output
-from lhp.project.files import Files
 from lhp.project.site import Site, dig
-
-_PARSERS = ("lhp.lineage.sql.forms", "lhp.expand.templates")
-# About as many as can be read while those are imported.
-_READ_AHEAD = 800
 
 _Steps = Iterator[None]
 """Work that pauses after each step."""
@@ -74,39 +67,6 @@ class _File(Struct):
         )
         queries = {k: v for work in works if work.script for k, v in work.script.queries.items()}
         return cache.Compiled(unit, self.seen, queries)
-
-
-def compile_all(context: Context, options: Options, progress: Progress | None) -> list[Unit]:
-    library, paths = Library(context.project), context.project.flowgroup_files
-    if options.details:
-        return [own.unit for own in compile_files(context, library, options, paths)]
-    store = cache.Cache(context, library, options)
-    units = store.fresh(paths)
-    stale = [path for path in paths if path not in units]
-
-    def entries(batch: Sequence[str]) -> list[bytes]:
-        return [*map(store.entry_for, compile_files(context, library, options, batch))]
-
-    if workers.worker_count(len(stale), options.max_workers) > 1:
-        _warm_up(context.project.files, stale, options)
-    for done, entry in enumerate(workers.spread(entries, stale, options.max_workers), 1):
-        unit = store.keep(entry)
-        units[unit.file] = unit
-        if progress:
-            progress(done, len(stale))
-    store.save()
-    return [units[path] for path in paths]
-
-
-def _warm_up(files: Files, paths: list[str], options: Options) -> None:
-    """Imports the parsers once for all workers. Another core reads YAML in the meantime."""
-    if all(module in sys.modules for module in _PARSERS):
-        return
-    first = paths[:_READ_AHEAD]
-    with workers.aside(lambda: files.read_ahead(first), len(paths), options.max_workers) as read:
-        for module in _PARSERS:
-            import_module(module)
-        files.take(read())
 
 
 def compile_files(

@@ -13,13 +13,11 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lhp.project import yaml_reader
-
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 # Below this, starting workers and warming each one up costs more than it saves.
-_ITEMS_PER_WORKER = 100
+_FLOWGROUPS_PER_WORKER = 100
 _BATCH = 48
 
 Item = TypeVar("Item")
@@ -27,38 +25,35 @@ Result = TypeVar("Result")
 _work: Callable[..., Any]
 
 
-def worker_count(items: int, max_workers: int | None) -> int:
-    """With one, the work stays in this process."""
+def count(flowgroups: int, max_workers: int | None) -> int:
+    """How many workers the work on so many flowgroups is worth. One is this process."""
     if sys.platform == "win32" or threading.active_count() > 1:  # threads make forking unsafe
         return 1
     has_affinity = hasattr(os, "sched_getaffinity")
     cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    return max(1, min(max_workers or min(cores, 8), items // _ITEMS_PER_WORKER))
+    return max(1, min(max_workers or min(cores, 8), flowgroups // _FLOWGROUPS_PER_WORKER))
 
 
 def spread(
-    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], max_workers: int | None
+    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], workers: int
 ) -> Iterator[Result]:
     """The results, in the order of the items. `work` gets a batch of them at a time."""
-    count = worker_count(len(items), max_workers)
-    batches = _batches(len(items), count)
+    batches = _batches(len(items), workers)
 
     def work_on(batch: slice) -> list[Result]:
         return work(items[batch])
 
-    if count == 1:
+    if workers == 1:
         yield from chain.from_iterable(map(work_on, batches))
         return
-    with _pool(count, work_on) as pool:
+    with _pool(workers, work_on) as pool:
         yield from chain.from_iterable(pool.map(_run, batches))
 
 
 @contextmanager
-def aside(
-    work: Callable[[], Result], items: int, max_workers: int | None
-) -> Iterator[Callable[[], Result]]:
+def aside(work: Callable[[], Result], workers: int) -> Iterator[Callable[[], Result]]:
     """Gives what returns the result. The work sees no change that the block makes meanwhile."""
-    if worker_count(items, max_workers) == 1:
+    if workers == 1:
         result = work()
         yield lambda: result
         return
@@ -68,19 +63,19 @@ def aside(
 
 def _batches(items: int, workers: int) -> Iterator[slice]:
     """They get smaller towards the end, so that the workers finish together."""
-    done = 0
+    done, least = 0, _BATCH if workers == 1 else min(8, items // 100 + 1)
     while done < items:
-        size = max(8, min(_BATCH, (items - done) // (workers * 4)))
+        size = max(least, min(_BATCH, (items - done) // (workers * 4)))
         yield slice(done, done + size)
         done += size
 
 
 @contextmanager
-def _pool(count: int, work: Callable[..., Any]) -> Iterator[Executor]:
+def _pool(workers: int, work: Callable[..., Any]) -> Iterator[Executor]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(count, get_context("fork"), _start, (work, os.getpid()))
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start, (work, os.getpid()))
     try:
         yield pool
     finally:
@@ -92,7 +87,6 @@ def _start(work: Callable[..., Any], parent: int) -> None:
 
     global _work
     _work = work
-    yaml_reader.use_light_events()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A worker would wait for ever on the queue of a parent that was killed.
     signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))

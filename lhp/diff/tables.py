@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from lhp.compile.workers import spread
+from lhp.compile import workers
 from lhp.diff import effects
 from lhp.diff.blame import Blame
 from lhp.diff.changes import Change, Place
@@ -52,8 +52,8 @@ class Tables:
 
     def changes(self) -> Iterator[Change]:
         # A token can change every table, and to place each change its file is read again.
-        workers = self.new.result.options.max_workers
-        yield from spread(self._changes_in, self.pairs, workers)
+        count = workers.count(len(self.pairs), self.new.result.options.max_workers)
+        yield from workers.spread(self._changes_in, self.pairs, count)
         for dataset in self.removed:
             yield self._change(self._removal(dataset), dataset, None)
         for dataset in self.added:

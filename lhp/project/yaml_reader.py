@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import threading
 from functools import cache
 from importlib import import_module
 from inspect import signature
@@ -25,10 +26,13 @@ _STR = "tag:yaml.org,2002:str"
 _ESCAPE = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.I)
 _NO_KEY: Any = object()
 _LIBYAML: Any = import_module("yaml._yaml")
-_EVENTS = (
-    *("ScalarEvent", "AliasEvent"),
-    *("MappingStartEvent", "MappingEndEvent", "SequenceStartEvent", "SequenceEndEvent"),
-)
+_EVENTS = {
+    f"{kind}Event": getattr(yaml, f"{kind}Event")
+    for kind in ("Scalar", "Alias", "MappingStart", "MappingEnd", "SequenceStart", "SequenceEnd")
+}
+_LIGHT_EVENTS = {
+    name: defstruct(name, [*signature(kind).parameters], gc=False) for name, kind in _EVENTS.items()
+}
 
 
 class Scalar(str):
@@ -69,7 +73,7 @@ def parse(text: str, file: str) -> list[Any]:
             lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text
         )
     try:
-        return _Builder(file).build(_LIBYAML.CParser(text))
+        return _documents(text, file)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else 1
@@ -84,14 +88,17 @@ def parse(text: str, file: str) -> list[Any]:
         raise Problem(codes.BAD_YAML(origin, reason=error.reason, advice=advice)) from None
 
 
-def use_light_events() -> None:
-    """Has the parser make structs for events, which takes a quarter off the time to read.
+def _documents(text: str, file: str) -> list[Any]:
+    """Meanwhile PyYAML's parser makes structs for its events, which saves a quarter of the time.
 
-    It changes what `yaml.parse` gives, so call it only in a process that runs no one else's code.
+    Those classes are global, so they stay as they are where another thread might notice.
     """
-    for name in _EVENTS:
-        fields = list(signature(getattr(yaml, name)).parameters)
-        setattr(_LIBYAML, name, defstruct(name, fields, gc=False))
+    if threading.active_count() == 1:
+        vars(_LIBYAML).update(_LIGHT_EVENTS)
+    try:
+        return _Builder(file).build(_LIBYAML.CParser(text))
+    finally:
+        vars(_LIBYAML).update(_EVENTS)
 
 
 def _advice(lines: list[str]) -> str:

@@ -4,6 +4,7 @@ import sys
 from itertools import takewhile
 
 import pytest
+import yaml
 
 from lhp.compile import Options, compile_project
 from tests.support import Workspace, flowgroup, load, write
@@ -44,15 +45,48 @@ def test_a_cache_that_arrives_with_a_copy_is_not_believed(every_kind, tmp_path):
     assert compiled_files(Workspace(shutil.copytree(every_kind.root, tmp_path / "clone"))) == 5
 
 
-def test_workers_give_what_one_process_gives(project):
-    for n in range(250):
-        project.write(flowgroup(f"p{n % 3}", f"g{n}", load(f"v{n}"), write(f"t{n}", f"v{n}")))
-    project.run("generate -e dev --max-workers 1 --no-cache")
-    serial = project.snapshot()
-    shutil.rmtree(project.root / "generated")
-    command = [sys.executable, "-m", "lhp", "generate", "-e", "dev", "--max-workers", "2"]
-    subprocess.run(command, cwd=project.root, check=True)
-    assert project.snapshot() == serial
+def in_own_process(project, command, *flags):
+    """What it prints. Workers are forked only from a process without other threads."""
+    command = [sys.executable, *flags, "-m", "lhp", *command.split()]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True)
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("files", [250, 3])
+@pytest.mark.parametrize("command", ["generate -e dev -o out", "dag -o out"])
+def test_workers_give_what_one_process_gives(project, command, files):
+    test = {"name": "t", "type": "test", "test_type": "uniqueness", "columns": ["id"]}
+    groups = [
+        document
+        for n in range(250)
+        for document in flowgroup(
+            f"p{n // 90}",
+            f"g{n}",
+            load(f"v{n}", f"main.sales.t{n - 1}"),
+            write(f"t{n}", f"v{n}", table_properties={"version": 1.5}),
+            test | {"source": f"main.sales.t{n}", "target": f"checked_{n}"},
+        ).values()
+    ]
+    project.write({f"pipelines/{n}.yaml": {"flowgroups": groups[n::files]} for n in range(files)})
+    serial = in_own_process(project, f"{command} --max-workers 1 --no-cache"), project.snapshot()
+    shutil.rmtree(project.root / "out")
+    assert (in_own_process(project, f"{command} --max-workers 2"), project.snapshot()) == serial
+
+
+def test_only_an_edit_of_its_sql_has_a_query_parsed_again(project):
+    def needs_parser(table, sql):
+        project.write(flowgroup("p", "g", write(table, None, "materialized_view", sql=sql)))
+        return "sqlglot" in in_own_process(project, "generate -e dev", "-X", "importtime")
+
+    assert needs_parser("a", "SELECT * FROM x.y.z")
+    assert not needs_parser("b", "SELECT * FROM x.y.z")
+    assert needs_parser("b", "SELECT * FROM x.y.w")
+
+
+def test_reading_a_project_leaves_pyyaml_as_it_was(project):
+    project.write({"pipelines/broken.yaml": "a: [", "pipelines/empty.yaml": ""})
+    assert not project.compile().ok
+    assert yaml.emit(yaml.parse("a: [1]", yaml.CSafeLoader), Dumper=yaml.CSafeDumper) == "a: [1]\n"
 
 
 def test_watch_generates_again_after_an_edit(project):

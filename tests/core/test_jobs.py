@@ -80,6 +80,19 @@ def test_a_job_for_all_environments_has_the_edges_of_each(project):
     assert found == {("a", "c"), ("b", "c"), ("c", "d")}
 
 
+def test_a_test_gives_the_job_no_edge_in_any_environment(project):
+    ((path, group),) = reading("b", "${clause}").items()
+    test = {"name": "t", "type": "test", "test_type": "uniqueness", "source": "main.sales.a"}
+    group["actions"].append(test | {"columns": ["id"]})
+    project.write(reading("a") | {path: group})
+    for env, clause in (("dev", "x.y.z"), ("prod", "x.y.z JOIN x.y.w")):
+        project.write({f"substitutions/{env}.yaml": {env: {"clause": clause}}})
+    project.run("dag --format job")
+    assert not edges(jobs(project)["shop_orchestration"])
+    project.run("dag --format job --include-tests")
+    assert edges(jobs(project)["shop_orchestration"]) == {("a_pipeline", "b_pipeline")}
+
+
 def test_a_long_job_is_split_in_order(project):
     chain = [reading(f"p{n}", *[f"main.sales.p{n - 1}"][:n]) for n in range(2100)]
     documents = [document for file in chain for document in file.values()]

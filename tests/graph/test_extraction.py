@@ -1,8 +1,13 @@
+import re
+
 import pytest
 import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lhp import lineage
 from lhp.graph.link import Graph
+from lhp.lineage.sql.cells import read_text
 from lhp.model import Action, Origin, Output, Read
 from lhp.names import canonical
 from tests.graph.support import CONFIG, config, parents
@@ -89,6 +94,28 @@ def test_use_gives_an_edge_outside_the_schema_of_the_pipeline():
 @pytest.mark.parametrize("case", [c for c in CASES if c["lang"] == "sql"], ids=lambda c: c["id"])
 def test_renaming_nothing_changes_nothing(case):
     assert lineage.rename_sql(case["code"], lambda name: None) == case["code"]
+
+
+FORMS = [
+    "WITH % AS (SELECT % FROM %) SELECT * FROM % JOIN %.% USING (%)",
+    "WITH % (a, b) AS (SELECT 1, 2) SELECT * FROM %, stream(%);",
+    "SELECT * FROM % /* % */ ('/in') JOIN `%`.`% %`",
+    "SELECT * FROM ${%}.%.%\nFOR % AS OF 1",
+    "WITH % AS (SELECT 1) SELECT * FROM IDENTIFIER('%' || '%'), {%}",
+    "CREATE GLOBAL TEMP VIEW % AS SELECT 1; SELECT * FROM %.%",
+    "INSERT INTO % SELECT CAST(% AS %) FROM % % %",
+]
+NAMES = [
+    *("a_b", "A_b", "c_d", "_e", "a_b_e", "f", "größe_1", "lhp_0", "lhp_frame"),
+    *("cloud_files", "global_temp", "system_time", "timestamp_ntz", "current_date"),
+]
+
+
+@given(st.sampled_from(FORMS), st.lists(st.sampled_from(NAMES), min_size=8, max_size=8))
+@settings(max_examples=1500)
+def test_a_query_reads_the_same_through_its_form(form, names):
+    sql = re.sub("%", lambda _: names.pop(), form)
+    assert lineage.of_sql(sql) == read_text(sql)[0].lineage()
 
 
 def test_a_reference_has_its_line_and_manner():
