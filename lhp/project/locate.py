@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 import yaml
 
 from lhp.diagnostics import Problem
 from lhp.model import Origin, Record
 from lhp.project.files import Files
+from lhp.project.yaml_reader import MAX_DEPTH, from_events
+
+_Node = tuple[Any, Sequence["_Node"]]
+"""The event that starts it, and what it holds. In a mapping, keys and values alternate."""
 
 
 class Location(Record, frozen=True, order=True):
@@ -23,7 +30,7 @@ class Location(Record, frozen=True, order=True):
 class Locator:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._trees: dict[str, list[yaml.Node]] = {}
+        self._trees: dict[str, list[_Node]] = {}
         self._lines: dict[str, list[str]] = {}
 
     def locate(self, origin: Origin) -> Location:
@@ -47,10 +54,8 @@ class Locator:
     def _in_yaml(self, origin: Origin) -> tuple[int, int]:
         if origin.file not in self._trees:
             try:
-                # Only a file within the reader's limits is safe for PyYAML's recursive composer.
-                self._files.documents(origin.file)
                 text = self._files.text(origin.file)
-                self._trees[origin.file] = list(yaml.compose_all(text, yaml.CBaseLoader))
+                self._trees[origin.file] = from_events(text, _documents)
             except (Problem, yaml.YAMLError):
                 self._trees[origin.file] = []
         if origin.document >= len(self._trees[origin.file]):
@@ -62,15 +67,37 @@ class Locator:
             shown, node = child
         else:
             # Only in a block are the text's lines those of the file.
-            if origin.line and getattr(node, "style", None) in ("|", ">"):
-                return min(node.start_mark.line + 1 + origin.line, node.end_mark.line + 1), 0
-        return shown.start_mark.line + 1, shown.start_mark.column + 1
+            if origin.line and getattr(event := node[0], "style", None) in ("|", ">"):
+                return min(event.start_mark.line + 1 + origin.line, event.end_mark.line + 1), 0
+        return shown[0].start_mark.line + 1, shown[0].start_mark.column + 1
 
 
-def _child(node: yaml.Node, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:
+def _documents(events: Iterator[Any]) -> list[_Node]:
+    stack: list[list[_Node]] = [[]]
+    anchors: dict[str | None, _Node] = {}
+    for event in events:
+        kind = type(event).__name__
+        if kind == "ScalarEvent":
+            node: _Node = (event, ())
+            anchors[event.anchor] = node
+            stack[-1].append(node)
+        elif kind in ("MappingStartEvent", "SequenceStartEvent"):
+            if len(stack) > MAX_DEPTH:
+                break
+            stack.append([])
+            anchors[event.anchor] = node = event, stack[-1]
+            stack[-2].append(node)
+        elif kind in ("MappingEndEvent", "SequenceEndEvent"):
+            stack.pop()
+        elif kind == "AliasEvent":
+            stack[-1].append(anchors.get(event.anchor, (event, ())))
+    return stack[0]
+
+
+def _child(node: _Node, step: str | int) -> tuple[_Node, _Node] | None:
     """The node to point at, and the node to go on from."""
-    if isinstance(node, yaml.MappingNode):
-        return next(((key, value) for key, value in node.value if key.value == step), None)
-    if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
-        return node.value[step], node.value[step]
-    return None
+    event, inner = node
+    if type(event).__name__ == "MappingStartEvent":
+        pairs = zip(inner[::2], inner[1::2], strict=False)
+        return next((pair for pair in pairs if getattr(pair[0][0], "value", None) == step), None)
+    return (inner[step], inner[step]) if isinstance(step, int) and step < len(inner) else None

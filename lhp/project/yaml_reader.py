@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 import threading
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from inspect import signature
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from msgspec import defstruct
@@ -33,6 +34,8 @@ _EVENTS = {
 _LIGHT_EVENTS = {
     name: defstruct(name, [*signature(kind).parameters], gc=False) for name, kind in _EVENTS.items()
 }
+
+Result = TypeVar("Result")
 
 
 class Scalar(str):
@@ -73,7 +76,7 @@ def parse(text: str, file: str) -> list[Any]:
             lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text
         )
     try:
-        return _documents(text, file)
+        return from_events(text, _Builder(file).build)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else 1
@@ -88,7 +91,7 @@ def parse(text: str, file: str) -> list[Any]:
         raise Problem(codes.BAD_YAML(origin, reason=error.reason, advice=advice)) from None
 
 
-def _documents(text: str, file: str) -> list[Any]:
+def from_events(text: str, build: Callable[[Iterator[Any]], Result]) -> Result:
     """Meanwhile PyYAML's parser makes structs for its events, which saves a quarter of the time.
 
     Those classes are global, so they stay as they are where another thread might notice.
@@ -96,7 +99,7 @@ def _documents(text: str, file: str) -> list[Any]:
     if threading.active_count() == 1:
         vars(_LIBYAML).update(_LIGHT_EVENTS)
     try:
-        return _Builder(file).build(_LIBYAML.CParser(text))
+        return build(iter(_LIBYAML.CParser(text).get_event, None))
     finally:
         vars(_LIBYAML).update(_EVENTS)
 
@@ -122,13 +125,13 @@ class _Builder:
         self.anchors: dict[str, Any] = {}
         self.aliased = 0
 
-    def build(self, parser: Any) -> list[Any]:
+    def build(self, events: Iterator[Any]) -> list[Any]:
         documents: list[Any] = []
         parent: Any = documents
         key: Any = None  # None within a list
         stack: list[tuple[Any, Any, Any]] = []
         scalar, alias, mapping, mapping_end, sequence, sequence_end = attrgetter(*_EVENTS)(_LIBYAML)
-        for event in iter(parser.get_event, None):
+        for event in events:
             kind = type(event)
             if kind is scalar:
                 value = event.value
