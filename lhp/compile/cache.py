@@ -58,9 +58,10 @@ class Cache:
                 options.include_tests,
                 options.code,
                 options.format,
+                context.details,
                 bool(context.sandbox),
             )
-            self._folder = project.files.root / ".lhp" / "cache"
+            self._folder = options.cache_folder or project.files.root / ".lhp" / "cache"
             self._path = self._folder / f"{sha256(repr(flags).encode()).hexdigest()[:16]}.units"
             shared = [project.origin.file, *project.environments.values(), *project.blueprint_files]
             shared += [*library.template_files.values(), *library.preset_files]
@@ -109,7 +110,8 @@ class Cache:
         if not (self._enabled and self._changed):
             return
         with suppress(OSError):  # a project may be read-only
-            (state_folder(self._files.root) / "cache").mkdir(exist_ok=True)
+            if not self._folder.exists():
+                (state_folder(self._files.root) / "cache").mkdir(exist_ok=True)
             if not (self._folder / "stamp").exists():
                 (self._folder / "stamp").touch()
             payload = _encode(self._entries)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -43,6 +44,8 @@ class Options:
     details: bool = False
     """Keeps each action's settings in `Action.spec`. It turns off the cache and the workers."""
     cache: bool = True
+    cache_folder: Path | None = None
+    """One that exists, in place of `.lhp/cache`. Versions of a project may share it."""
     max_workers: int | None = None
 
 

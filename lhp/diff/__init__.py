@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lhp.checks import doubts_in
 from lhp.codes import diff as codes
@@ -89,7 +90,14 @@ def _writers(report: Report, side: Side) -> Iterator[int]:
 
 def _compare(subject: Subject, ref: str, progress: Progress | None) -> tuple[Report, Side]:
     commit = Commit.find(subject.root, ref)
-    current = subject.compile(progress)
+    # With a cache of its own, a file that is the same on both sides is compiled once.
+    with TemporaryDirectory(prefix="lhp-diff-") as folder:
+        options = replace(subject.options, cache=True, cache_folder=Path(folder))
+        return _against(commit, replace(subject, options=options), progress)
+
+
+def _against(commit: Commit, subject: Subject, progress: Progress | None) -> tuple[Report, Side]:
+    ref, current = commit.ref, subject.compile(progress)
     diagnostics = current.diagnostics
     errors = [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
     problems = [*doubts_in(diagnostics), *(d for d in errors if d.code in _HIDE_NOTHING)]

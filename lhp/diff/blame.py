@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -29,7 +29,7 @@ class Blame:
         self.old, self.new = old, new
         self._locators = {side: Locator(side.result.project.files) for side in (old, new)}
         self._library = Library(new.result.project)
-        self._sites: dict[str, dict[Origin, Site]] = {}
+        self._sites_in = lru_cache(64)(lambda file: {s.origin: s for s in self._expand(file)})
 
     def places(self, origin: Origin | None, side: Side, label: str = "") -> tuple[Place, ...]:
         """An origin, and the uses through which it is reached."""
@@ -109,10 +109,9 @@ class Blame:
         while outermost.via:
             outermost = outermost.via
         # Monitoring's actions, and those of a table config, are written in the main file.
-        file = outermost.file
-        if file != self.new.result.project.origin.file and file not in self._sites:
-            self._sites[file] = {site.origin: site for site in self._expand(file)}
-        return self._sites.get(file, {}).get(origin)
+        if outermost.file == self.new.result.project.origin.file:
+            return None
+        return self._sites_in(outermost.file).get(origin)
 
     def _expand(self, file: str) -> Iterator[Site]:
         context = self.new.result.context

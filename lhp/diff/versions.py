@@ -32,7 +32,7 @@ class Subject:
     config: str | None = None
 
     def compile(self, progress: Progress | None = None) -> Compilation:
-        options = replace(self.options, pipeline=None, sandbox=False, code=False, cache=False)
+        options = replace(self.options, pipeline=None, sandbox=False, code=False)
         if self.config:
             return analyse_tables(self.root / self.config, replace(options, details=True))
         project = Project.load(self.root.absolute())

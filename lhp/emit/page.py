@@ -39,6 +39,8 @@ class Page:
         number = {name: index for index, name in enumerate(nodes)}
         group_number = {name: index for index, name in enumerate(group_waves)}
         locator = Locator(files)
+        by_file = sorted(nodes.values(), key=lambda node: (node.origin.via or node.origin).file)
+        places = {node.name: list(_places(node, locator)) for node in by_file}
         has_groups = level != "pipeline" and len(groups) > 1
         self._data: dict[str, Any] = {
             "noun": level,
@@ -63,7 +65,7 @@ class Page:
                     "external": node.external,
                     "tags": node.tags,
                     "files": sorted(_logic_files(graph, node)),
-                    "places": list(_places(node, locator)),
+                    "places": places[name],
                 }
                 for name, node in nodes.items()
             ],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import yaml
@@ -11,6 +12,9 @@ from lhp.diagnostics import Problem
 from lhp.model import Origin, Record
 from lhp.project.files import Files
 from lhp.project.yaml_reader import MAX_DEPTH, from_events
+
+# A tree takes thirty times the memory of its text.
+_FILES_KEPT = 64
 
 _Node = tuple[Any, Sequence["_Node"]]
 """The event that starts it, and what it holds. In a mapping, keys and values alternate."""
@@ -30,7 +34,7 @@ class Location(Record, frozen=True, order=True):
 class Locator:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._trees: dict[str, list[_Node]] = {}
+        self._tree_of = lru_cache(_FILES_KEPT)(partial(_tree, files))
         self._lines: dict[str, list[str]] = {}
 
     def locate(self, origin: Origin) -> Location:
@@ -52,15 +56,10 @@ class Locator:
         return self._lines[file]
 
     def _in_yaml(self, origin: Origin) -> tuple[int, int]:
-        if origin.file not in self._trees:
-            try:
-                text = self._files.text(origin.file)
-                self._trees[origin.file] = from_events(text, _documents)
-            except (Problem, yaml.YAMLError):
-                self._trees[origin.file] = []
-        if origin.document >= len(self._trees[origin.file]):
+        documents = self._tree_of(origin.file)
+        if origin.document >= len(documents):
             return 1, 0
-        shown = node = self._trees[origin.file][origin.document]
+        shown = node = documents[origin.document]
         for step in origin.path:
             if not (child := _child(node, step)):
                 break
@@ -70,6 +69,13 @@ class Locator:
             if origin.line and getattr(event := node[0], "style", None) in ("|", ">"):
                 return min(event.start_mark.line + 1 + origin.line, event.end_mark.line + 1), 0
         return shown[0].start_mark.line + 1, shown[0].start_mark.column + 1
+
+
+def _tree(files: Files, path: str) -> list[_Node]:
+    try:
+        return from_events(files.text(path), _documents)
+    except (Problem, yaml.YAMLError):
+        return []
 
 
 def _documents(events: Iterator[Any]) -> list[_Node]:
