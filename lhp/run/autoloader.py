@@ -70,6 +70,7 @@ class Loader:
         else:
             self._learn(mode, list(given) if schema else [])
             df, raw = self._cells() if self._format == "csv" else self._as_found()
+            df = self._only_listed(df)
         for name in partitions:
             value = F.regexp_extract(_FILE, f"/{re.escape(name)}=([^/]*)/", 1)
             # The path is a URL, in which Hive's own escapes are escaped again.
@@ -133,6 +134,11 @@ class Loader:
         if not self._flag("includeexistingfiles", "true"):
             df = df.where(~F.col(_FILE).isin(list(self._state.first_files or ())))
         return df
+
+    def _only_listed(self, df: DataFrame) -> DataFrame:
+        """A later file may have other columns. Its batch fails, and so comes again."""
+        said = F.concat(F.col(_FILE), F.lit(" landed as the run began. Run again to load it."))
+        return df.where(F.assert_true(F.col(_FILE).isin(self.files), said).isNull())
 
     def _learn(self, mode: str, by_position: list[str]) -> None:
         """A column keeps the type that it was first seen with, though a struct gains fields."""

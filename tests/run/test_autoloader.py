@@ -90,6 +90,28 @@ def test_surplus_cells_other_encodings_and_new_nested_fields(project):
     assert found == [({"a": 1, "b": None},), ({"a": None, "b": 2},)]
 
 
+def test_a_file_that_lands_as_the_run_begins_is_not_read_with_the_header_of_another(project):
+    late = project.root / VOLUME / "sheets/2.csv"
+    step = {"name": "lands", "type": "transform", "transform_type": "python", "readMode": "stream"}
+    step |= {"source": "v", "target": "w", "module_path": "lands.py", "function_name": "lands"}
+    project.write(
+        flowgroup("p", "g", files("v", "sheets", None, "csv"), step, write("sheets", "w"))
+        | {f"{VOLUME}/sheets/1.csv": "n,code\n1,a\n"}
+        | {
+            "lands.py": f"""
+                import pathlib
+
+                def lands(df, spark, parameters):
+                    pathlib.Path({str(late)!r}).write_text("code,n\\nb,2\\n")
+                    return df
+            """
+        }
+    )
+    assert "2.csv landed as the run began" in project.run("run", exit=1).output
+    project.run("run")
+    assert project.rows("SELECT n, code FROM sheets ORDER BY n") == [("1", "a"), ("2", "b")]
+
+
 def test_what_cannot_be_loaded_is_named(project):
     strict = {"cloudFiles.schemaEvolutionMode": "failOnNewColumns"}
     project.write(
