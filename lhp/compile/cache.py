@@ -54,7 +54,7 @@ class Cache:
         self._queries, self._changed = context.queries, False
         if self._enabled:
             flags = (
-                options.env,
+                options.env or options.job,
                 options.include_tests,
                 options.code,
                 options.format,
@@ -89,7 +89,7 @@ class Cache:
         for path in paths:
             if path in kept:
                 entry = _decode_entry(kept[path])
-                if all(digest(name) == value for name, value in entry.inputs.items()):
+                if all(digest(name, bool(value)) == value for name, value in entry.inputs.items()):
                     units[path], self._entries[path] = entry.unit, kept[path]
                 else:
                     self._queries |= _decode_queries(entry.queries)
@@ -99,7 +99,7 @@ class Cache:
         """This runs in the workers."""
         unit, seen, queries = compiled if self._enabled else (compiled.unit, (), {})
         inputs = {name: self._files.digest(name) for name in seen}
-        return _encode((inputs, unit, queries))
+        return _encode(Entry(inputs, unit, msgspec.Raw(_encode(queries))))
 
     def keep(self, entry: bytes) -> Unit:
         unit = _decode_entry(entry).unit

@@ -33,16 +33,20 @@ def plan_dag(
     include_tests: bool = False,
     trust_depends_on: bool = False,
 ) -> list[list[str]]:
-    """Adds the reports and jobs to the plan, and gives the stages. Errors leave none."""
+    """Plans the reports and, under `Options.job`, the jobs. Without errors, gives the stages."""
+    known = {flowgroup.blueprint for flowgroup in result.flowgroups} - {""}
+    if blueprint and blueprint not in known:
+        suggestion = suggest(blueprint, known)
+        raise Problem(expansion.UNKNOWN_BLUEPRINT(None, name=blueprint, suggestion=suggestion))
     if trust_depends_on:
         result.edit_actions(_trusting)
-    drops_tests = "job" in formats and not include_tests and not _tests_are_deployed(result)
+    drops_tests = result.options.job and not include_tests and not _tests_are_deployed(result)
     report = partial(_reports, result, formats, blueprint)
     count = workers.count(len(result.flowgroups), result.options.max_workers)
     with workers.aside(report, count) as reported:
         if drops_tests:
             result.edit_actions(lambda action: None if action.is_test else action)
-        if "job" in formats:
+        if result.options.job:
             _plan_jobs(result, job_name, "resources" if bundle_output else folder)
             if bundle_output:
                 result.plan.sweeps.append(Sweep(GENERATED_RESOURCES, r".+\.job\.yml", depth=1))
@@ -88,11 +92,6 @@ def _chosen(result: Compilation, blueprint: str | None) -> Graph:
     pipeline = result.options.pipeline
     if not pipeline and not blueprint:
         return result.graph
-    known = {flowgroup.blueprint for flowgroup in result.flowgroups} - {""}
-    if blueprint and blueprint not in known:
-        raise Problem(
-            expansion.UNKNOWN_BLUEPRINT(None, name=blueprint, suggestion=suggest(blueprint, known))
-        )
     chosen = [
         f
         for f in result.flowgroups

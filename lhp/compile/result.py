@@ -64,7 +64,7 @@ class Unit(Record, frozen=True):
     incomplete: tuple[str, ...]
     """The pipelines of the flowgroups that failed. An empty name stands for any."""
     variants: dict[str, Unit] = {}
-    """Without an environment: what it is in each one in which it reads or writes other names."""
+    """For a job without an environment: what it is in those in which it names other things."""
 
 
 class Compilation:

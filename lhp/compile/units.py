@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from lhp.compile import cache, variants
 from lhp.compile.result import Finding, Options, Unit
@@ -13,6 +14,7 @@ from lhp.diagnostics import Problem, collecting, has_errors
 from lhp.expand import flowgroups
 from lhp.expand.flowgroups import Draft, Entry
 from lhp.expand.library import Library
+from lhp.expand.tokens import Tokens
 from lhp.kinds import fill_build, open_build
 from lhp.kinds.build import Build, Context, Script
 from lhp.model import Action, Diagnostic, Flowgroup, Output
@@ -56,6 +58,8 @@ class _File(Struct):
     own: _Work = field(default_factory=lambda: _Work(""))
     """Holds the problems that belong to no flowgroup."""
     works: list[_Work] = []
+    variants: list[tuple[Tokens, cache.Compiled]] = []
+    """If it is specific, what each environment makes of it."""
 
     def compiled(self) -> cache.Compiled:
         works = (self.own, *self.works)
@@ -66,6 +70,11 @@ class _File(Struct):
             tuple(sorted({work.pipeline for work in works if work.found and work.hides_datasets})),
         )
         queries = {k: v for work in works if work.script for k, v in work.script.queries.items()}
+        for tokens, variant in self.variants:
+            self.seen |= variant.seen
+            queries |= variant.queries
+            if variants.differs(variant.unit, unit, tokens):
+                unit = replace(unit, variants=unit.variants | {tokens.env: variant.unit})
         return cache.Compiled(unit, self.seen, queries)
 
 
@@ -76,15 +85,11 @@ def compile_files(
     _take_turns(context, [(file, _read(file, context, library)) for file in files])
     for stage in (_build, _render):
         _take_turns(context, [(f, stage(work, options)) for f in files for work in f.works])
-    compiled = {file.path: file.compiled() for file in files}
-    specific = [file.path for file in files if file.is_specific]
+    specific = {file.path: file for file in files if file.is_specific and options.job}
     for own in context.environments if specific else ():
-        for variant, seen, _ in compile_files(own, library, options, specific):
-            unit, inputs, _ = compiled[variant.file]
-            inputs |= seen
-            if variants.differs(variant, unit, own.tokens):
-                unit.variants[own.tokens.env] = variant
-    return list(compiled.values())
+        for variant in compile_files(own, library, options, list(specific)):
+            specific[variant.unit.file].variants.append((own.tokens, variant))
+    return [file.compiled() for file in files]
 
 
 def compile_draft(

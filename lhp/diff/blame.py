@@ -18,7 +18,7 @@ from lhp.expand.library import Library
 from lhp.expand.tokens import REFERENCE
 from lhp.kinds.build import project_path
 from lhp.model import Action, Flowgroup, KeyPath, Origin
-from lhp.project.locate import Locator
+from lhp.project.locate import RECENT_FILES, Locator
 from lhp.project.site import Site, TextProblem, dig
 
 _FILE_SUFFIXES = (".sql", ".py", ".ddl", ".yaml", ".yml", ".json")
@@ -27,9 +27,11 @@ _FILE_SUFFIXES = (".sql", ".py", ".ddl", ".yaml", ".yml", ".json")
 class Blame:
     def __init__(self, old: Side, new: Side) -> None:
         self.old, self.new = old, new
-        self._locators = {side: Locator(side.result.project.files) for side in (old, new)}
+        self._locators = {
+            side: Locator(side.result.project.files, file_by_file=True) for side in (old, new)
+        }
         self._library = Library(new.result.project)
-        self._sites_in = lru_cache(64)(lambda file: {s.origin: s for s in self._expand(file)})
+        self._sites_in = lru_cache(RECENT_FILES)(lambda f: {s.origin: s for s in self._expand(f)})
 
     def places(self, origin: Origin | None, side: Side, label: str = "") -> tuple[Place, ...]:
         """An origin, and the uses through which it is reached."""

@@ -38,7 +38,7 @@ class Page:
         group_waves = waves(groups)
         number = {name: index for index, name in enumerate(nodes)}
         group_number = {name: index for index, name in enumerate(group_waves)}
-        locator = Locator(files)
+        locator = Locator(files, file_by_file=True)
         by_file = sorted(nodes.values(), key=lambda node: (node.origin.via or node.origin).file)
         places = {node.name: list(_places(node, locator)) for node in by_file}
         has_groups = level != "pipeline" and len(groups) > 1

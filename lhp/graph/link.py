@@ -13,6 +13,8 @@ from lhp.names import canonical, fitting
 
 Namespace = tuple[str, str]
 """A pipeline's default catalog and schema, either of which may be unknown and so empty."""
+Spelling = Callable[[str], str]
+"""Gives the form in which names are compared."""
 
 
 class Graph:
@@ -22,9 +24,8 @@ class Graph:
         self,
         actions: Sequence[Action],
         namespaces: Mapping[str, Namespace] = {},
-        spell: Callable[[str], str] = canonical,
+        spell: Spelling = canonical,
     ) -> None:
-        """`spell` gives the form in which names are compared."""
         self.actions, self._namespaces, self._spell = actions, namespaces, spell
         self.views: dict[tuple[str, str], list[int]] = defaultdict(list)
         """The producers of each view and temporary table, by pipeline and name."""
@@ -43,15 +44,16 @@ class Graph:
             self._drop_reads_of_own_tables()
             self.cycles = order.cycles(self.parents)
 
-    def qualified(self, name: str, pipeline: str) -> str:
+    def qualified(self, name: str, pipeline: str, spell: Spelling | None = None) -> str:
         """A table's canonical name, completed by those defaults of the pipeline that are known."""
-        name = self._spell(name)
+        spell = spell or self._spell
+        name = spell(name)
         dots = name.count(".")
         if dots < 2 and pipeline in self._namespaces:
             for part in reversed(self._namespaces[pipeline][: 2 - dots]):
                 if not part:
                     break
-                name = f"{self._spell(part)}.{name}"
+                name = f"{spell(part)}.{name}"
         return name
 
     def _index(self) -> None:
@@ -105,16 +107,16 @@ class Graph:
                 for reader in order.reachable(through_views, own):
                     self.parents[reader] -= own
 
-    def holds_when_spelt(self, spell: Callable[[str], str]) -> bool:
+    def holds_when_spelt(self, spell: Spelling) -> bool:
         """Whether another spelling of the names is sure to give the same edges."""
         if any("{" in name for _, name in self.views):
             return False
-        tables = {self.qualified(spell(name), pipeline) for name, pipeline in self._rivals}
+        tables = {self.qualified(name, pipeline, spell) for name, pipeline in self._rivals}
         if len(tables) != len(set(self._rivals.values())):
             return False
         by_leaf = _by_leaf(tables)
         for name, pipeline in self._loose:
-            full = self.qualified(spell(name), pipeline)
+            full = self.qualified(name, pipeline, spell)
             if (pipeline, spell(name)) in self.views or fitting(full, by_leaf.get(_leaf(full), ())):
                 return False
         return True

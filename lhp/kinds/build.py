@@ -63,7 +63,7 @@ class Context(Struct, dict=True):
     def environments(self) -> list[Context]:
         """For a compilation without an environment, the context of each."""
         each = self.tokens.environments if isinstance(self.tokens, OpenTokens) else ()
-        return [Context(self.project, tokens, self.include_tests) for tokens in each]
+        return [Context(self.project, t, self.include_tests, queries=self.queries) for t in each]
 
     def resolve(self, text: str, kind: TextKind, origin: Origin) -> Any:
         try:

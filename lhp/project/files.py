@@ -131,9 +131,11 @@ class Files:
             elif (target := os.path.realpath(entry.path)) not in links:
                 yield from self._walk(path, (*links, target))
 
-    def digest(self, path: str) -> bytes:
-        """A fingerprint of a path in `seen`, as this run saw it."""
+    def digest(self, path: str, was_there: bool = False) -> bytes:
+        """A fingerprint of a path in `seen`, as this run saw it. Empty if there is no such file."""
         if path not in self._digests:
+            if not (was_there or path.endswith("/") or self.exists(path)):
+                return b""
             content: bytes | None
             try:
                 if path.endswith("/"):

@@ -13,8 +13,7 @@ from lhp.model import Origin, Record
 from lhp.project.files import Files
 from lhp.project.yaml_reader import MAX_DEPTH, from_events
 
-# A tree takes thirty times the memory of its text.
-_FILES_KEPT = 64
+RECENT_FILES = 64
 
 _Node = tuple[Any, Sequence["_Node"]]
 """The event that starts it, and what it holds. In a mapping, keys and values alternate."""
@@ -32,9 +31,10 @@ class Location(Record, frozen=True, order=True):
 
 
 class Locator:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, *, file_by_file: bool = False) -> None:
+        """A caller that goes `file_by_file` spares us from keeping every file's tree."""
         self._files = files
-        self._tree_of = lru_cache(_FILES_KEPT)(partial(_tree, files))
+        self._tree_of = lru_cache(RECENT_FILES if file_by_file else None)(partial(_tree, files))
         self._lines: dict[str, list[str]] = {}
 
     def locate(self, origin: Origin) -> Location:

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -81,6 +82,24 @@ def test_only_an_edit_of_its_sql_has_a_query_parsed_again(project):
     assert needs_parser("a", "SELECT * FROM x.y.z")
     assert not needs_parser("b", "SELECT * FROM x.y.z")
     assert needs_parser("b", "SELECT * FROM x.y.w")
+
+
+def test_a_file_that_appears_or_goes_is_noticed(project):
+    source = {"type": "python", "module_path": "py/main.py", "function_name": "rows"}
+    project.write(flowgroup("p", "g", load("v") | {"source": source}, write("t", "v")))
+    project.write({"py/main.py": "import helper\ndef rows(spark, parameters): return helper.X"})
+    helper = project.root / "py/helper.py"
+
+    def copies_helper():
+        return any(path.endswith("/helper.py") for path in project.compile(cache=True).plan.files)
+
+    os.mkfifo(helper)  # which is no file, and must not be opened
+    assert not copies_helper() and not copies_helper()
+    helper.unlink()
+    helper.write_text("X = 1")
+    assert copies_helper()
+    helper.unlink()
+    assert not copies_helper()
 
 
 def test_reading_a_project_leaves_pyyaml_as_it_was(project):

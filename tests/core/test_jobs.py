@@ -80,6 +80,18 @@ def test_a_job_for_all_environments_has_the_edges_of_each(project):
     assert found == {("a", "c"), ("b", "c"), ("c", "d")}
 
 
+def test_tokens_in_a_pipelines_defaults_give_edges(project):
+    writes = write("orders", None, "materialized_view", sql="SELECT 1", schema="${sales}")
+    project.write(flowgroup("a", "a", writes) | reading("b", "orders")).write(
+        {
+            "substitutions/dev.yaml": {"dev": {"sales": "s", "Own": "s"}},
+            "config/pipeline_config.yaml": "project_defaults: {catalog: main, schema: '${Own}'}",
+        }
+    )
+    project.run("dag --format job")
+    assert edges(jobs(project)["shop_orchestration"]) == {("a_pipeline", "b_pipeline")}
+
+
 def test_a_test_gives_the_job_no_edge_in_any_environment(project):
     ((path, group),) = reading("b", "${clause}").items()
     test = {"name": "t", "type": "test", "test_type": "uniqueness", "source": "main.sales.a"}

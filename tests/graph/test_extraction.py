@@ -102,12 +102,21 @@ FORMS = [
     "SELECT * FROM % /* % */ ('/in') JOIN `%`.`% %`",
     "SELECT * FROM ${%}.%.%\nFOR % AS OF 1",
     "WITH % AS (SELECT 1) SELECT * FROM IDENTIFIER('%' || '%'), {%}",
+    "SELECT * FROM table_changes('c.s.%' || '0', 1) JOIN `%`('%')",
+    "SELECT * FROM `%`('%' || '2024', 1)",
     "CREATE GLOBAL TEMP VIEW % AS SELECT 1; SELECT * FROM %.%",
     "INSERT INTO % SELECT CAST(% AS %) FROM % % %",
 ]
 NAMES = [
     *("a_b", "A_b", "c_d", "_e", "a_b_e", "f", "größe_1", "lhp_0", "lhp_frame"),
-    *("cloud_files", "global_temp", "system_time", "timestamp_ntz", "current_date"),
+    *(
+        "cloud_files",
+        "global_temp",
+        "system_time",
+        "timestamp_ntz",
+        "current_date",
+        "table_changes",
+    ),
 ]
 
 

@@ -51,11 +51,10 @@ def command(formats: set[str], **given: Any) -> None:
     from lhp.emit.writer import write
 
     root = shared.project_root()
-    options = shared.compile_options_of(root, given, code=False, include_tests=True)
+    job = "job" in formats and not (given["no_job"] or given["pipeline"] or given["blueprint"])
+    options = shared.compile_options_of(root, given, code=False, include_tests=True, job=job)
     with shared.progress_bar() as progress:
         result = analyse(root, options, progress)
-    if given["no_job"] or given["pipeline"] or given["blueprint"]:
-        formats -= {"job"}
     folder = shared.from_root(given["output"], root, exists=False) or ".lhp/dependencies"
     choices = ("bundle_output", "job_name", "blueprint", "include_tests", "trust_depends_on")
     stages = plan_dag(result, formats, folder, **{name: given[name] for name in choices})

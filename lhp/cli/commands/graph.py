@@ -45,7 +45,7 @@ def command(style: str, level: Level, output: str, **given: Any) -> None:
 
     selection.check_front_end(given)
     root = selection.root_of(config := given["config"])
-    options = shared.compile_options_of(root, given, code=False)
+    options = shared.compile_options_of(root, given, code=False, job=False)
     result: Compilation
     if config:
         from lhp.compile.tables import analyse_tables

@@ -18,12 +18,12 @@ from lhp.lineage.sql.cells import read_text
 _MARK = "lhp_"
 _WORD = r"\b(?:[A-Za-z][A-Za-z0-9]*+)?_[A-Za-z0-9_]*+\b"
 # A function's name may matter, as that of `cloud_files` does. A comment may follow it.
-_CALL = r"\s*+(?:\(|/\*|--)"
+_CALL = r"`?\s*+(?:\(|/\*|--)"
 _NAME = re.compile(f"{_WORD}(?!{_CALL})")
 _CALLED = re.compile(f"{_WORD}(?={_CALL})")
 _NUMBER = re.compile(rf"{_MARK}(\d+)")
 # Scripts, notebooks and names that are computed give some words a meaning.
-_NOT_A_QUERY = re.compile(r";|identifier|immediate| magic | command -|\$\{\?", re.I)
+_NOT_A_QUERY = re.compile(r";|identifier|table_changes|immediate| magic | command -|\$\{\?", re.I)
 
 
 def read_query(text: str) -> Lineage:
