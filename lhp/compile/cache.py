@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import sys
 from contextlib import suppress
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from lhp.model import Record
 from lhp.project.schemas import shipped
 
 _LIBRARIES = ("sqlglot", "jinja2", "black", "yaml")
+_FEW = 20
 
 
 class Compiled(NamedTuple):
@@ -76,14 +78,27 @@ class Cache:
         checksum.update(payload)
         return checksum.digest()
 
-    def fresh(self, paths: list[str]) -> dict[str, Unit]:
-        """The kept units whose inputs have not changed. The others' queries go to the context."""
-        kept: dict[str, msgspec.Raw] = {}
+    @cached_property
+    def _kept(self) -> dict[str, msgspec.Raw]:
         with suppress(OSError):
             if self._enabled:
                 data = memoryview(self._path.read_bytes())
                 if data[:32] == self._checksum(data[32:]):
-                    kept = _decode_file(data[32:])
+                    return _decode_file(data[32:])
+        return {}
+
+    def just_edited(self, paths: list[str]) -> list[str]:
+        """Some of the stale files, which their times give away quickly."""
+        with suppress(OSError):
+            if self._kept:
+                since, root = self._path.stat().st_mtime, f"{self._files.root}/"
+                newer = [path for path in paths if os.stat(root + path).st_mtime >= since]
+                return sorted(set(newer[:_FEW]) - self.fresh(newer[:_FEW]).keys())
+        return []
+
+    def fresh(self, paths: list[str]) -> dict[str, Unit]:
+        """The kept units whose inputs have not changed. The others' queries go to the context."""
+        kept = self._kept
         units = {}
         digest = self._files.digest
         for path in paths:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import chain
 
 from lhp.compile import workers
 from lhp.compile.cache import Cache
@@ -27,20 +28,26 @@ def all_units(context: Context, options: Options, progress: Progress | None) -> 
     if options.details:
         return [own.unit for own in compile_files(context, library, options, paths)]
     cache = Cache(context, library, options)
-    units = cache.fresh(paths)
-    stale = [path for path in paths if path not in units]
 
     def entries(batch: Sequence[str]) -> list[bytes]:
         return [*map(cache.entry_for, compile_files(context, library, options, batch))]
 
+    # Loading the parsers for one edit takes as long as it does to check all other files.
+    edited = cache.just_edited(paths) if len(paths) > _MANY_FILES else []
+    count = workers.count(len(paths), options.max_workers) if edited else 1
+    with workers.aside(lambda: entries(edited), count) as early:
+        others = [path for path in paths if path not in edited]
+        units = cache.fresh(others)
+        first = early()
+    stale = [path for path in others if path not in units]
     count = workers.count(_flowgroups_in(project, stale), options.max_workers) if stale[1:] else 1
     if count > 1:
         _warm_up(project.files, stale[: min(_MANY_FILES, len(stale) // 3)], count)
-    for done, entry in enumerate(workers.spread(entries, stale, count), 1):
+    for done, entry in enumerate(chain(first, workers.spread(entries, stale, count)), 1):
         unit = cache.keep(entry)
         units[unit.file] = unit
         if progress:
-            progress(done, len(stale))
+            progress(done, len(edited) + len(stale))
     cache.save()
     return [units[path] for path in paths]
 

@@ -74,6 +74,21 @@ def test_workers_give_what_one_process_gives(project, command, files):
     assert (in_own_process(project, f"{command} --max-workers 2"), project.snapshot()) == serial
 
 
+def test_edits_in_a_large_project_count_whatever_their_times_say(project):
+    def group(n, source):
+        return flowgroup("p", f"g{n}", load(f"v{n}", f"raw.s.{source}"), write(f"t{n}", f"v{n}"))
+
+    for n in range(850):
+        project.write(group(n, "old"))
+    in_own_process(project, "generate -e dev --max-workers 2")
+    for n in range(30):
+        project.write(group(n, "new"))
+    os.utime(project.root / next(iter(group(0, "new"))), (1e9, 1e9))
+    (project.root / next(iter(group(100, "old")))).touch()
+    assert "30 changed, 820 unchanged" in in_own_process(project, "generate -e dev --max-workers 2")
+    assert compiled_files(project) == 0
+
+
 def test_only_an_edit_of_its_sql_has_a_query_parsed_again(project):
     def needs_parser(table, sql):
         project.write(flowgroup("p", "g", write(table, None, "materialized_view", sql=sql)))
