@@ -96,10 +96,10 @@ def peak_megabytes(command: list[str], root: Path) -> float:
     return peak / 1024
 
 
-def measure(tool: list[str], name: str, root: Path, repeats: int, exit_code: int) -> float:
+def measure(tool: list[str], name: str, root: Path, repeats: int, exit_code: int) -> list[float]:
     if name == "memory":
         clean(root)
-        return peak_megabytes(tool + WORK["generate"].command.split(), root)
+        return [peak_megabytes(tool + WORK["generate"].command.split(), root)]
     work = WORK[name]
     command = tool + work.command.split() if work.command else [sys.executable, "-c", API]
     if work.edit:
@@ -111,7 +111,7 @@ def measure(tool: list[str], name: str, root: Path, repeats: int, exit_code: int
         times.append(
             seconds(command, root, 0 if name in ("list", "substitutions", "api") else exit_code)
         )
-    return statistics.median(times)
+    return times
 
 
 def compare(title: str, root: Path, options: argparse.Namespace) -> None:
@@ -122,11 +122,15 @@ def compare(title: str, root: Path, options: argparse.Namespace) -> None:
     exit_code = int(title.startswith("errors"))
     for name in options.work or [*WORK, "memory"]:
         unit = "MB" if name == "memory" else "s"
-        ours = measure(options.lhp, name, root, options.repeats, exit_code)
-        cells = [title, name, f"{ours:.2f} {unit}", "", ""]
-        if options.peer and not exit_code and (name == "memory" or WORK[name].peer_has_it):
-            theirs = measure(options.peer, name, root, options.peer_repeats, 0)
-            cells[3:] = f"{theirs:.2f} {unit}", f"{theirs / ours:.1f}"
+        has_peer = options.peer and not exit_code and (name == "memory" or WORK[name].peer_has_it)
+        ours, theirs = [], []
+        # They take turns, since a machine's speed drifts.
+        for _ in range(options.peer_repeats if has_peer else 1):
+            ours += measure(options.lhp, name, root, options.repeats, exit_code)
+            theirs += measure(options.peer, name, root, 1, 0) if has_peer else []
+        own, other = statistics.median(ours), statistics.median(theirs or [0])
+        cells = [title, name, f"{own:.2f} {unit}"]
+        cells += [f"{other:.2f} {unit}", f"{other / own:.1f}"] if theirs else ["", ""]
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -138,7 +142,7 @@ def main() -> None:
     parser.add_argument("--work", action="append", choices=[*WORK, "memory"])
     parser.add_argument("--lhp", type=shlex.split, default=[sys.executable, "-m", "lhp"])
     parser.add_argument("--peer", type=shlex.split)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3, help="for each run of the peer")
     parser.add_argument("--peer-repeats", type=int, default=3)
     options = parser.parse_args()
     print("| Project | Work | lhp | Peer | Ratio |\n|---|---|---|---|---|")

@@ -93,9 +93,9 @@ def as_dots(graph: Graph, report: Report) -> dict[str, str]:
     """By the name of the file."""
     pipelines = report["pipelines"].items()
     sizes = {name: f"({own['flowgroup_count']} flowgroups)" for name, own in pipelines}
-    counts = Counter(map(NAME_AT["flowgroup"], graph.actions))
-    actions = {name: f"({count} actions)" for name, count in counts.items()}
-    flowgroups = graph.roll_up(NAME_AT["flowgroup"])
+    groups = [*map(NAME_AT["flowgroup"], graph.actions)]
+    actions = {name: f"({count} actions)" for name, count in Counter(groups).items()}
+    flowgroups = graph.roll_up(groups)
     return {
         "pipeline_dependencies.dot": drawings.as_dot(graph.pipelines, "pipeline", sizes),
         "flowgroup_dependencies.dot": drawings.as_dot(flowgroups, "flowgroup", actions),

@@ -57,9 +57,10 @@ def nodes_at(graph: Graph, level: Level = "table", *, temporary: bool = False) -
     if level == "table":
         members, views, parents = _tables(graph, temporary)
     else:
-        members, views, parents = defaultdict(list), {}, graph.roll_up(NAME_AT[level])
-        for index, action in enumerate(graph.actions):
-            members[NAME_AT[level](action)].append(index)
+        groups = [*map(NAME_AT[level], graph.actions)]
+        members, views, parents = defaultdict(list), {}, graph.roll_up(groups)
+        for index, name in enumerate(groups):
+            members[name].append(index)
     nodes = {}
     for name, wave in waves(parents).items():
         actions = [graph.actions[index] for index in members[name]]

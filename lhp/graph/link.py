@@ -68,16 +68,16 @@ class Graph:
         self.views, self.tables = dict(self.views), dict(self.tables)
 
     def _link(self) -> None:
+        views, spell = self.views, self._spell
         for index, action in enumerate(self.actions):
             parents = self.parents[index] = set()
             for read in action.reads:
-                producers = self.views.get((action.pipeline, self._spell(read.name)))
-                if producers is None:
+                if producers := views.get((action.pipeline, spell(read.name))):
+                    parents.update(producers)
+                else:
                     producers = self._writers(index, read)
                     # An action that reads the table which it writes does not wait for itself.
                     parents.update([producer for producer in producers if producer != index])
-                else:
-                    parents.update(producers)
                 self.links.append((index, read, producers))
 
     def _writers(self, index: int, read: Read) -> list[int]:
@@ -143,9 +143,8 @@ class Graph:
         output = self.actions[index].output
         return output is not None and output.kind == "view"
 
-    def roll_up(self, group: Callable[[Action], Node]) -> dict[Node, set[Node]]:
-        """The parents of each group of actions."""
-        groups = list(map(group, self.actions))
+    def roll_up(self, groups: Sequence[Node]) -> dict[Node, set[Node]]:
+        """The parents of each group, given the group of each action."""
         rolled: dict[Node, set[Node]] = {key: set() for key in dict.fromkeys(groups)}
         for own, parents in zip(groups, self.parents.values(), strict=True):
             for parent in parents:
@@ -155,7 +154,7 @@ class Graph:
 
     @cached_property
     def pipelines(self) -> dict[str, set[str]]:
-        return self.roll_up(lambda action: action.pipeline)
+        return self.roll_up([action.pipeline for action in self.actions])
 
     def label(self, index: int) -> str:
         """What people call an action's result."""

@@ -120,7 +120,7 @@ def _declare(build: Build, expectations: list[Expectation], **values: Any) -> No
         comment=spec.get("description") or f"Test: {build.kind.removeprefix('test/')}",
         expectations=by_decorator,
     )
-    if "test_id" in spec:
+    if "test_id" in spec and build.context.tokens.env:  # only an environment has hooks
         reported = [name for name, _, _ in expectations]
         build.extras["report"] = {"test_id": spec["test_id"], "expectations": reported}
 
