@@ -24,6 +24,7 @@ from lhp.model import Record
 from lhp.project.schemas import shipped
 
 _LIBRARIES = ("sqlglot", "jinja2", "black", "yaml")
+# More edited files than this are better spread over the workers.
 _FEW = 20
 
 
@@ -56,7 +57,7 @@ class Cache:
         self._queries, self._changed = context.queries, False
         if self._enabled:
             flags = (
-                options.env or options.job,
+                options.env or options.job,  # a job for no environment needs the variants
                 options.include_tests,
                 options.code,
                 options.format,

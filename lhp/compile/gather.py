@@ -18,7 +18,7 @@ from lhp.project.files import Files
 from lhp.project.layout import Project
 
 _PARSERS = ("lhp.lineage.sql.forms", "lhp.expand.templates")
-# About as many files as can be read while those are imported.
+# About as many files as can be read while those are imported. A project with more is large.
 _MANY_FILES = 800
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from msgspec import structs
 from msgspec.structs import replace
 
 from lhp.codes import sandbox as codes
@@ -43,7 +42,7 @@ def _written(action: Action) -> list[str]:
 def within(sandbox: Sandbox, unit: Unit) -> Unit:
     """The unit without the pipelines that the sandbox leaves out."""
     kept = sandbox.pipelines | {""}
-    return structs.replace(
+    return replace(
         unit,
         flowgroups=tuple(f for f in unit.flowgroups if f.pipeline in kept),
         findings=tuple(f for f in unit.findings if f.pipeline in kept),

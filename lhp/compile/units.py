@@ -104,8 +104,7 @@ def compile_draft(
 def _take_turns(context: Context, tasks: list[tuple[_File, _Steps]]) -> None:
     """All tasks take one step before any takes the next.
 
-    Files that lie together are alike, so each step's code stays in the processor's caches. That
-    saves a third of the time.
+    Files that lie together are alike, so each step's code stays in the processor's caches.
     """
     files, tokens = context.project.files, context.tokens
     while tasks:

@@ -34,7 +34,7 @@ class Tokens:
         self._resolved: dict[tuple[str, TextKind], Any] = {}
         self._open: list[str] = []
         self.was_specific = False
-        """Set by `OpenTokens`, and cleared by whoever asks."""
+        """`OpenTokens` sets it on giving a value on which the environments differ."""
 
     @classmethod
     def load(cls, project: Project, env: str) -> Tokens:

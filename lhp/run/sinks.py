@@ -36,7 +36,7 @@ def fill_sink(target: Target, flow: Flow) -> int:
 def call_handler(target: Target, flow: Flow) -> int:
     """The stream fills a batch on disk, and the handler gets that in this process.
 
-    So it has this session's names and guards. After a failure it gets the same batch again.
+    So it has the names and guards of the sink's `spark`. After a failure it gets the batch again.
     """
     pipeline, entry, handler = target.pipeline, target.entry, target.dataset.function
     assert handler
